@@ -1,0 +1,17 @@
+"""Find what goes together in baskets: itemsets, rules and the measures that say which matter."""
+
+from basketry import _core
+from basketry.baskets import Baskets as Baskets
+from basketry.errors import BasketryWarning as BasketryWarning
+from basketry.errors import EmptyResultWarning as EmptyResultWarning
+from basketry.errors import InputError as InputError
+from basketry.errors import TooManyResults as TooManyResults
+from basketry.files import *
+from basketry.measures import *
+from basketry.mining import *
+from basketry.negative import *
+from basketry.shop import sample as sample
+from basketry.summaries import *
+from basketry.usage import *
+
+__version__ = _core.VERSION

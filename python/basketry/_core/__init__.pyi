@@ -1,0 +1,58 @@
+from typing import final
+
+import polars as pl
+from basketry._job import Job
+from basketry.shop import Shop
+
+from . import encode as encode
+from . import measures as measures
+from . import mining as mining
+from . import negative as negative
+from . import shards as shards
+from . import summaries as summaries
+from . import usage as usage
+
+VERSION: str
+
+def cpu() -> str:
+    """The vector instructions in use."""
+
+@final
+class Table:
+    """Columns that `polars.DataFrame` takes without a copy."""
+
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
+
+@final
+class Encoded:
+    """Baskets of item codes. Codes number the labels in ascending order."""
+
+    def __len__(self) -> int: ...
+    @property
+    def n_items(self) -> int: ...
+    @property
+    def n_cells(self) -> int: ...
+    def items(self) -> Table:
+        """`item` and `count`, a row per code."""
+
+    def sizes(self) -> Table:
+        """`size`, a row per basket."""
+
+    def rows(self, job: Job) -> Table:
+        """`items`, a sorted list per basket."""
+
+    def coded(self) -> Encoded:
+        """The same baskets, uncopied, with the codes as their labels."""
+
+    def holding(self, items: list[int], job: Job) -> Table:
+        """The `position` of each basket that holds all these codes."""
+
+    def count(
+        self,
+        present: tuple[Encoded, list[int | None]],
+        absent: tuple[Encoded, list[int | None]] | None,
+        job: Job,
+    ) -> Table:
+        """A `count` per itemset. Itemsets come with the code here of each of their labels."""
+
+def sample(products: pl.DataFrame, shop: Shop, baskets: int, seed: int, job: Job) -> Encoded: ...

@@ -1,0 +1,19 @@
+import polars as pl
+from basketry._job import Job
+from basketry.mining.query import ItemsetQuery, RuleQuery
+
+from . import Encoded, Table
+
+def itemsets(data: Encoded, options: ItemsetQuery, job: Job) -> Table: ...
+def count_itemsets(data: Encoded, options: ItemsetQuery, job: Job) -> tuple[int, int]:
+    """The number of itemsets and, for correlated ones, of nodes whose measure was computed."""
+
+def expand_closed(
+    closed: Encoded, counts: pl.DataFrame, total: int, limit: int | None, job: Job
+) -> Table: ...
+def rules(
+    data: Encoded,
+    options: RuleQuery,
+    itemsets: tuple[Encoded, list[int | None]] | None,
+    job: Job,
+) -> Table: ...

@@ -1,0 +1,3 @@
+"""Measures, significance, redundancy, diversity and comparison."""
+
+__all__: list[str] = []

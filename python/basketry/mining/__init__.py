@@ -1,0 +1,21 @@
+"""Itemsets and association rules."""
+
+from basketry.mining.itemsets import (
+    closed_itemsets,
+    correlated_itemsets,
+    count_itemsets,
+    expand_closed,
+    frequent_itemsets,
+    maximal_itemsets,
+)
+from basketry.mining.rules import association_rules
+
+__all__ = [
+    "association_rules",
+    "closed_itemsets",
+    "correlated_itemsets",
+    "count_itemsets",
+    "expand_closed",
+    "frequent_itemsets",
+    "maximal_itemsets",
+]

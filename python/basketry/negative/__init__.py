@@ -1,0 +1,3 @@
+"""Rare, negative, taxonomy and indirect patterns."""
+
+__all__: list[str] = []

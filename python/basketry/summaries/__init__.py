@@ -1,0 +1,3 @@
+"""Small sets of patterns with no support threshold."""
+
+__all__: list[str] = []

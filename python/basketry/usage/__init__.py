@@ -1,0 +1,3 @@
+"""Recommendations, evaluation and the report."""
+
+__all__: list[str] = []

@@ -1,0 +1,37 @@
+//! The module `basketry._core`. It converts, releases the GIL and calls `basketry-core`.
+
+mod arrow;
+mod baskets;
+mod encode;
+mod job;
+mod measures;
+mod mining;
+mod negative;
+mod sample;
+mod shards;
+mod summaries;
+mod usage;
+
+use pyo3::prelude::*;
+
+/// It asks the system for huge pages, which makes fresh memory several times faster to fill.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{
+        arrow::Table, baskets::Encoded, encode::encode, measures::measures, mining::mining,
+        negative::negative, sample::sample, shards::shards, summaries::summaries, usage::usage,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The vector instructions in use.
+    #[pyo3::pyfunction]
+    fn cpu() -> String {
+        basketry_core::Cpu::best().name()
+    }
+}

@@ -1,0 +1,6 @@
+//! Measures, significance, redundancy, diversity and comparison.
+
+use pyo3::prelude::*;
+
+#[pymodule(submodule)]
+pub mod measures {}

@@ -1,0 +1,249 @@
+//! Baskets as rows of item codes.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::{Control, Flow};
+
+/// Stands in a row for a cell that held no item.
+pub const MISSING: u32 = u32::MAX;
+
+/// Long loops look for a cancellation once in this many values.
+pub(crate) const STRIDE: usize = 1 << 16;
+
+/// Rows of distinct item codes, in no order within a row. Every item occurs at least once.
+pub struct Baskets {
+    offsets: Vec<usize>,
+    codes: Vec<u32>,
+    counts: Vec<u32>,
+}
+
+/// What [`Baskets::new`] found in its rows.
+pub struct Found {
+    /// The original code of each item.
+    pub codes: Vec<u32>,
+    /// The number of [`MISSING`] cells.
+    pub missing: usize,
+}
+
+/// An item's count so far, and the last row that held it.
+#[derive(Clone, Copy)]
+struct Seen {
+    count: u32,
+    row: u32,
+}
+
+impl Baskets {
+    pub const MAX_BASKETS: usize = 4_000_000_000;
+    pub const MAX_ITEMS: usize = 1_000_000_000;
+
+    /// Makes baskets of the rows `codes[offsets[i]..offsets[i + 1]]`, without their repeats and
+    /// [`MISSING`] cells.
+    ///
+    /// Codes below `items` that never occur are closed up.
+    ///
+    /// # Panics
+    /// If the offsets do not rise from 0 to `codes.len()`, or a code is not below `items`.
+    pub fn new(
+        offsets: Vec<usize>,
+        codes: Vec<u32>,
+        items: usize,
+        control: &Control,
+    ) -> Flow<(Self, Found)> {
+        assert_eq!(offsets.first(), Some(&0));
+        assert_eq!(offsets.last(), Some(&codes.len()));
+        control.limit("baskets", offsets.len() - 1, Self::MAX_BASKETS)?;
+        control.limit("distinct items", items, Self::MAX_ITEMS)?;
+        let counts = vec![0; items];
+        let mut baskets = Self { offsets, codes, counts };
+        let missing = baskets.count_distinct(control)?;
+        let codes = baskets.close_gaps();
+        Ok((baskets, Found { codes, missing }))
+    }
+
+    /// Removes repeats and missing cells, and counts what is left. Returns how many were missing.
+    fn count_distinct(&mut self, control: &Control) -> Flow<usize> {
+        let shares = self.shares();
+        let starts: Vec<_> = shares.iter().map(|it| self.offsets[it.start]).collect();
+        let (mut ends, mut codes) = (&mut self.offsets[1..], &mut self.codes[..]);
+        let mut parts = Vec::new();
+        for (share, &start) in shares.iter().zip(&starts) {
+            let ends = ends.split_off_mut(..share.len()).expect("rows");
+            let len = ends.last().map_or(0, |end| end - start);
+            parts.push((start, ends, codes.split_off_mut(..len).expect("codes")));
+        }
+        let items = self.counts.len();
+        let parts = parts.into_par_iter();
+        let seen = parts.map(|(start, ends, codes)| compact(start, ends, codes, items, control));
+        let seen: Vec<_> = seen.collect::<Flow<_>>()?;
+
+        let (mut len, mut all_missing) = (0, 0);
+        for ((share, start), (kept, missing, seen)) in shares.into_iter().zip(starts).zip(seen) {
+            if len < start {
+                self.codes.copy_within(start..start + kept, len);
+                let ends = &mut self.offsets[1..][share];
+                ends.iter_mut().for_each(|end| *end -= start - len);
+            }
+            len += kept;
+            all_missing += missing;
+            for (count, seen) in self.counts.iter_mut().zip(seen) {
+                *count += seen.count;
+            }
+        }
+        self.codes.truncate(len);
+        Ok(all_missing)
+    }
+
+    fn close_gaps(&mut self) -> Vec<u32> {
+        let mut used = Vec::new();
+        let mut renumbered = Vec::with_capacity(self.counts.len());
+        for (code, &count) in (0..).zip(&self.counts) {
+            renumbered.push(used.len() as u32);
+            used.extend((count > 0).then_some(code));
+        }
+        if used.len() < self.counts.len() {
+            self.counts.retain(|&count| count > 0);
+            self.codes.par_chunks_mut(STRIDE).for_each(|codes| {
+                (codes.iter_mut()).for_each(|code| *code = renumbered[*code as usize]);
+            });
+        }
+        used
+    }
+
+    /// The number of baskets.
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// For each item, the number of baskets that hold it.
+    pub fn counts(&self) -> &[u32] {
+        &self.counts
+    }
+
+    /// For each item, the number of the baskets at `positions` that hold it.
+    pub fn counts_among(&self, positions: &[u32]) -> Vec<u32> {
+        let mut counts = vec![0; self.counts.len()];
+        let items = positions.iter().flat_map(|&it| self.row(it as usize));
+        items.for_each(|&item| counts[item as usize] += 1);
+        counts
+    }
+
+    /// A key that puts items in the SA-SET order: by ascending count, ties by label.
+    #[inline]
+    pub fn rank(&self, item: u32) -> u64 {
+        u64::from(self.counts[item as usize]) << 32 | u64::from(item)
+    }
+
+    /// Where each basket starts in [`Self::codes`], and where the last ends.
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    /// The items of all baskets, one basket after the other.
+    pub fn codes(&self) -> &[u32] {
+        &self.codes
+    }
+
+    /// A copy of [`Self::codes`] with the items of each basket in ascending order.
+    pub fn sorted_codes(&self, control: &Control) -> Flow<Vec<u32>> {
+        let mut codes = self.codes.clone();
+        let mut rest = &mut codes[..];
+        let shares = self.shares().into_iter().map(|share| {
+            let len = self.offsets[share.end] - self.offsets[share.start];
+            (share, rest.split_off_mut(..len).expect("codes"))
+        });
+        shares.collect::<Vec<_>>().into_par_iter().try_for_each(|(mut share, mut rest)| {
+            share.try_for_each(|basket| {
+                let row = rest.split_off_mut(..self.row(basket).len());
+                row.expect("codes").sort_unstable();
+                control.check()
+            })
+        })?;
+        Ok(codes)
+    }
+
+    /// The items of one basket.
+    #[inline]
+    pub fn row(&self, basket: usize) -> &[u32] {
+        &self.codes[self.offsets[basket]..self.offsets[basket + 1]]
+    }
+
+    /// The positions of the baskets that hold all of `items`.
+    pub fn holding(&self, items: &[u32]) -> Vec<u32> {
+        let mut wanted = vec![false; self.counts.len()];
+        items.iter().for_each(|&item| wanted[item as usize] = true);
+        let needed = wanted.iter().filter(|&&wanted| wanted).count();
+        let held = |row: &[u32]| row.iter().filter(|&&item| wanted[item as usize]).count();
+        let baskets = (0..self.len() as u32).into_par_iter();
+        (baskets.filter(|&basket| held(self.row(basket as usize)) == needed)).collect()
+    }
+
+    /// Stretches of baskets with about equal numbers of items: one per thread, or fewer where a
+    /// table of all items for each would outweigh the data. None has more than about 2³⁰ cells.
+    pub(crate) fn shares(&self) -> Vec<Range<usize>> {
+        let cells = self.codes.len() + self.len();
+        let worthwhile = cells / (STRIDE / 4).max(4 * self.counts.len());
+        let shares = rayon::current_num_threads().min(worthwhile);
+        self.split(shares.max(1 + (cells >> 30)))
+    }
+
+    /// `parts` stretches of baskets with about equal numbers of cells.
+    pub(crate) fn split(&self, parts: usize) -> Vec<Range<usize>> {
+        let cells = self.codes.len() + self.len();
+        let cut = |part: usize| {
+            let target = (cells as u128 * part as u128 / parts as u128) as usize;
+            partition_point(0..self.len(), |row| self.offsets[row] + row < target)
+        };
+        (0..parts).map(|part| cut(part)..cut(part + 1)).collect()
+    }
+}
+
+/// The first position in `range` at which `before` is false, given that it stays false from there.
+pub(crate) fn partition_point(range: Range<usize>, mut before: impl FnMut(usize) -> bool) -> usize {
+    let (mut low, mut high) = (range.start, range.end);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        match before(middle) {
+            true => low = middle + 1,
+            false => high = middle,
+        }
+    }
+    low
+}
+
+/// Compacts rows in place, and returns how many codes are left, how many were missing, and how
+/// often each item was seen. `codes` begins at offset `start`.
+fn compact(
+    start: usize,
+    ends: &mut [usize],
+    codes: &mut [u32],
+    items: usize,
+    control: &Control,
+) -> Flow<(usize, usize, Vec<Seen>)> {
+    let mut seen = vec![Seen { count: 0, row: 0 }; items];
+    let (mut read, mut kept, mut missing) = (0, 0, 0);
+    for (end, row) in ends.iter_mut().zip(1..) {
+        control.check()?;
+        for at in read..*end - start {
+            let code = codes[at];
+            let Some(seen) = seen.get_mut(code as usize) else {
+                assert_eq!(code, MISSING);
+                missing += 1;
+                continue;
+            };
+            if seen.row != row {
+                *seen = Seen { count: seen.count + 1, row };
+                codes[kept] = code;
+                kept += 1;
+            }
+        }
+        read = *end - start;
+        *end = start + kept;
+    }
+    Ok((kept, missing, seen))
+}

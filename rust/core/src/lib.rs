@@ -1,0 +1,50 @@
+//! Finds what goes together in baskets: frequent, closed, maximal and correlated itemsets, and
+//! association rules.
+//!
+//! Items are `u32` codes in the order of their labels. Every long-running function takes the
+//! [`Control`] that [`run`] provides, and uses its threads.
+//!
+//! ```
+//! use basketry_core::{Baskets, Query, count_itemsets, run};
+//!
+//! let found = run(None, |_| true, |control| {
+//!     // The baskets {0, 1}, {0, 1} and {1}.
+//!     let (baskets, _) = Baskets::new(vec![0, 2, 4, 5], vec![0, 1, 0, 1, 1], 2, control)?;
+//!     count_itemsets(&baskets, &Query::new(2), None, control)
+//! });
+//! assert_eq!(found.unwrap().itemsets, 3u32.into());
+//! ```
+
+mod baskets;
+mod buffer;
+mod control;
+mod count;
+pub mod encode;
+mod error;
+mod expand;
+mod mean;
+pub mod measures;
+mod memory;
+pub mod negative;
+mod ratio;
+pub mod rules;
+pub mod sample;
+mod search;
+pub mod shards;
+mod sink;
+pub mod summaries;
+mod tidlist;
+mod unfilled;
+pub mod usage;
+
+pub use baskets::{Baskets, Found, MISSING};
+pub use control::{Control, Flow, Progress, Stopped, run};
+pub use count::{Counter, Index, count_each};
+pub use error::Error;
+pub use expand::expand_closed;
+pub use mean::Mean;
+pub use ratio::Ratio;
+pub use search::{Correlation, Kind, Query, Sizes, Total, count_itemsets, itemsets, top_itemsets};
+pub use sink::{ItemsetColumns, Trie};
+pub use tidlist::Cpu;
+pub use unfilled::Lists;

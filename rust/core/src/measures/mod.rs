@@ -1,0 +1,1 @@
+//! Measures, significance, redundancy, diversity and comparison.

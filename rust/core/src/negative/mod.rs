@@ -1,0 +1,1 @@
+//! Rare, negative, taxonomy and indirect patterns.

@@ -1,0 +1,150 @@
+//! The itemset searches.
+
+mod correlated;
+mod frequent;
+mod plan;
+pub(crate) mod root;
+mod rows;
+pub(crate) mod walk;
+
+use num_bigint::BigUint;
+
+use crate::sink::{Budget, Path, Sink, Tally, Top, Trie, TrieSink};
+use crate::{Baskets, Control, Flow, Mean, Ratio};
+use correlated::{Correlated, Setting};
+use frequent::Frequent;
+use root::Root;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    All,
+    Closed,
+    Maximal,
+}
+
+/// The fewest and the most items of a result.
+#[derive(Debug, Clone, Copy)]
+pub struct Sizes {
+    pub min: usize,
+    pub max: usize,
+}
+
+impl Sizes {
+    pub const ANY: Self = Self { min: 1, max: usize::MAX };
+
+    #[inline]
+    pub fn admit(self, size: usize) -> bool {
+        (self.min..=self.max).contains(&size)
+    }
+}
+
+/// What correlated itemsets must reach.
+#[derive(Debug, Clone)]
+pub struct Correlation {
+    pub thresholds: Vec<(Mean, Ratio)>,
+    /// Whether to cut by the upper bound. Without it the results are the same, only slower.
+    pub upper_bound: bool,
+}
+
+/// Which itemsets to find.
+#[derive(Debug, Clone)]
+pub struct Query {
+    /// With a correlation, [`Kind::Maximal`] is taken as [`Kind::Closed`].
+    pub kind: Kind,
+    /// At least 1.
+    pub min_count: u32,
+    /// The minimum is at least 1.
+    pub sizes: Sizes,
+    pub containing: Vec<u32>,
+    pub excluding: Vec<u32>,
+    pub correlation: Option<Correlation>,
+}
+
+impl Query {
+    /// All itemsets in at least `min_count` baskets.
+    pub fn new(min_count: u32) -> Self {
+        Self {
+            kind: Kind::All,
+            min_count,
+            sizes: Sizes::ANY,
+            containing: Vec::new(),
+            excluding: Vec::new(),
+            correlation: None,
+        }
+    }
+}
+
+/// The itemsets that match, unless there are more than `limit`.
+pub fn itemsets(
+    baskets: &Baskets,
+    query: &Query,
+    limit: Option<u64>,
+    control: &Control,
+) -> Flow<Trie> {
+    let budget = Budget::new(limit, control);
+    let sink = TrieSink::new(query.sizes, &budget);
+    search(baskets, query, sink, control)?.0.finish()
+}
+
+/// The size of a search.
+pub struct Total {
+    pub itemsets: BigUint,
+    /// For correlated itemsets, the number of nodes whose measure was computed.
+    pub visited: u64,
+}
+
+/// Counts the itemsets that match, unless there are more than `limit`.
+pub fn count_itemsets(
+    baskets: &Baskets,
+    query: &Query,
+    limit: Option<u64>,
+    control: &Control,
+) -> Flow<Total> {
+    let budget = Budget::new(limit, control);
+    let (tally, visited) = search(baskets, query, Tally::new(query.sizes, &budget), control)?;
+    Ok(Total { itemsets: tally.finish()?, visited })
+}
+
+/// The `top` best itemsets that match, best first, unless that is more than `limit`.
+///
+/// Correlated itemsets rank by cosine first. Then come a higher count, fewer items and label order.
+pub fn top_itemsets(
+    baskets: &Baskets,
+    query: &Query,
+    top: usize,
+    limit: Option<u64>,
+    control: &Control,
+) -> Flow<Trie> {
+    let budget = Budget::new(limit, control);
+    let by_cosine = query.correlation.is_some().then(|| baskets.counts());
+    let best = Top::new(top, query.sizes, by_cosine, &budget);
+    search(baskets, query, &best, control)?;
+    let mut sink = TrieSink::new(Sizes::ANY, &budget);
+    for (items, count) in best.finish() {
+        sink.take(&mut Path::of(&items), count)?;
+    }
+    sink.finish()
+}
+
+/// Runs the query into the sink. Also returns the number of nodes whose measure was computed.
+fn search<S: Sink>(baskets: &Baskets, query: &Query, sink: S, control: &Control) -> Flow<(S, u64)> {
+    let Query { kind, min_count, sizes, .. } = *query;
+    assert!(min_count >= 1 && sizes.min >= 1);
+    if query.containing.iter().any(|it| query.excluding.contains(it)) {
+        return Ok((sink, 0));
+    }
+    let root = Root::new(baskets, &query.containing, &query.excluding, min_count);
+    if let Some(correlation) = &query.correlation {
+        let setting = Setting::new(baskets, query, correlation);
+        let mut miner = Correlated::new(&setting, sink);
+        walk::walk(&root, &mut miner, control)?;
+        return Ok((miner.sink, miner.visited));
+    }
+    let mut required = query.containing.clone();
+    required.sort_unstable();
+    required.dedup();
+    let path = Path::of(&required);
+    let mut miner = Frequent { path, sink, kind, min_count, sizes };
+    walk::walk(&root, &mut miner, control)?;
+    Ok((miner.sink, 0))
+}

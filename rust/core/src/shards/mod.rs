@@ -1,0 +1,1 @@
+//! Shards of a search that runs on many machines.

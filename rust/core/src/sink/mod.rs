@@ -1,0 +1,48 @@
+//! What takes the itemsets that a search finds: a trie, a count, or the best few.
+
+mod best;
+mod budget;
+mod fill;
+mod path;
+mod pieces;
+mod tally;
+mod top;
+mod trie;
+
+pub use best::Best;
+pub use budget::Budget;
+pub use fill::ItemsetColumns;
+pub use path::Path;
+pub use pieces::Pieces;
+pub use tally::Tally;
+pub use top::Top;
+pub use trie::{Trie, TrieSink};
+
+use crate::Flow;
+
+/// Takes itemsets, and applies the size limits to them.
+pub trait Sink: Send + Sync + Sized {
+    /// Takes the path's fixed items with every subset of its optional ones, all in `count` baskets.
+    fn take(&mut self, path: &mut Path, count: u32) -> Flow;
+
+    /// An empty sink for a later part of the same search.
+    fn fork(&self) -> Self;
+
+    /// Appends what a fork took.
+    fn join(&mut self, later: Self);
+
+    /// The count below which nothing is wanted any more.
+    fn floor(&self) -> u32 {
+        0
+    }
+
+    /// The cosine below which nothing is wanted any more, to within rounding.
+    fn cosine_floor(&self) -> f64 {
+        0.0
+    }
+
+    /// False if the path's itemset ranks too low, so that its extensions do too.
+    fn wants(&self, _path: &Path, _count: u32) -> bool {
+        true
+    }
+}

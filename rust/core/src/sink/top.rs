@@ -1,0 +1,106 @@
+//! Keeps the best itemsets, and raises the search's threshold as they come in.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use itertools::Itertools;
+
+use super::{Best, Budget, Path, Sink};
+use crate::mean::{Cosine, ROUNDING};
+use crate::{Flow, Sizes};
+
+/// An itemset's place. Smaller is better.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    cosine: Reverse<Option<Cosine>>,
+    count: Reverse<u32>,
+    size: usize,
+    items: Vec<u32>,
+}
+
+pub struct Top<'a> {
+    best: Best<'a, Rank>,
+    sizes: Sizes,
+    /// The item counts, if itemsets rank by cosine first.
+    by_cosine: Option<&'a [u32]>,
+    floor: AtomicU32,
+    cosine_floor: AtomicU64,
+}
+
+impl<'a> Top<'a> {
+    pub fn new(top: usize, sizes: Sizes, by_cosine: Option<&'a [u32]>, budget: &'a Budget) -> Self {
+        Self {
+            best: Best::new(top, budget),
+            sizes,
+            by_cosine,
+            floor: AtomicU32::new(0),
+            cosine_floor: AtomicU64::new(0f64.to_bits()),
+        }
+    }
+
+    /// The itemsets and their counts, best first.
+    pub fn finish(self) -> impl Iterator<Item = (Vec<u32>, u32)> + use<> {
+        self.best.finish().into_iter().map(|it| (it.items, it.count.0))
+    }
+
+    fn rank(&self, mut items: Vec<u32>, count: u32) -> Rank {
+        items.sort_unstable();
+        let own = |counts: &[u32]| items.iter().map(|&it| counts[it as usize]).collect();
+        Rank {
+            cosine: Reverse(self.by_cosine.map(|counts| Cosine::new(count, own(counts)))),
+            count: Reverse(count),
+            size: items.len(),
+            items,
+        }
+    }
+
+    fn raise(&self, worst: &Rank) {
+        match &worst.cosine.0 {
+            Some(cosine) => {
+                let floor = cosine.value * (1.0 - ROUNDING);
+                self.cosine_floor.store(floor.to_bits(), Relaxed);
+            }
+            None => self.floor.store(worst.count.0, Relaxed),
+        }
+    }
+}
+
+impl Sink for &Top<'_> {
+    fn take(&mut self, path: &mut Path, count: u32) -> Flow {
+        if count < self.floor() {
+            return Ok(());
+        }
+        // These itemsets share a count. They come by size and then by label, which is best first,
+        // so the first that is refused ends them.
+        let optional: Vec<_> = path.optional_items().sorted_unstable().collect();
+        for size in path.choices(self.sizes) {
+            for chosen in optional.iter().copied().combinations(size) {
+                let rank = self.rank(path.items().chain(chosen).collect(), count);
+                let items = rank.size;
+                if !self.best.offer(rank, items, |worst| self.raise(worst))? {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn fork(&self) -> Self {
+        self
+    }
+
+    fn join(&mut self, _later: Self) {}
+
+    fn floor(&self) -> u32 {
+        self.floor.load(Relaxed)
+    }
+
+    fn cosine_floor(&self) -> f64 {
+        f64::from_bits(self.cosine_floor.load(Relaxed))
+    }
+
+    fn wants(&self, path: &Path, count: u32) -> bool {
+        let rank = self.rank(path.items().collect(), count);
+        self.best.worst(|worst| rank < *worst).unwrap_or(true)
+    }
+}

@@ -1,0 +1,145 @@
+//! The results of a search, as a trie in depth-first order.
+
+use std::mem::take;
+
+use super::{Budget, Path, Pieces, Sink};
+use crate::{Flow, Sizes};
+
+/// One step of the trie stands for at most 2 to the power of this many itemsets.
+pub const MAX_OPTIONAL: usize = 10;
+/// A piece ends at about this many items, so that its rows stay in the cache while they are filled.
+const PIECE_ITEMS: u64 = 1 << 15;
+
+/// Sets the item at a depth of the path, and drops what lay deeper.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub depth: u32,
+    /// Possibly marked as optional.
+    pub item: u32,
+    /// The count of the itemsets that the path now stands for, or 0 if they are not results.
+    pub count: u32,
+}
+
+/// A stretch of the trie that starts from the root.
+#[derive(Default, Clone)]
+pub struct Piece {
+    pub steps: Vec<Step>,
+    pub itemsets: u64,
+    pub items: u64,
+    pub longest: usize,
+}
+
+/// Itemsets with their counts, in a fixed order.
+pub struct Trie {
+    pub(super) pieces: Vec<Piece>,
+    pub(super) sizes: Sizes,
+}
+
+impl Trie {
+    /// The number of itemsets.
+    pub fn len(&self) -> usize {
+        self.pieces.iter().map(|it| it.itemsets as usize).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+/// The least that the columns of these results take.
+fn bytes(itemsets: u64, items: u64) -> u64 {
+    (itemsets.saturating_mul(24)).saturating_add(items.saturating_mul(8))
+}
+
+pub struct TrieSink<'a> {
+    sizes: Sizes,
+    pieces: Pieces<'a, Piece>,
+    current: Piece,
+    /// Whether the steps so far lead to another path than the one that comes next.
+    astray: bool,
+}
+
+impl<'a> TrieSink<'a> {
+    pub fn new(sizes: Sizes, budget: &'a Budget) -> Self {
+        Self { sizes, pieces: Pieces::new(budget), current: Piece::default(), astray: true }
+    }
+
+    pub fn finish(mut self) -> Flow<Trie> {
+        self.end_piece();
+        Ok(Trie { pieces: self.pieces.finish()?, sizes: self.sizes })
+    }
+
+    fn end_piece(&mut self) {
+        let piece = &mut self.current;
+        self.pieces.push(piece, piece.itemsets, bytes(piece.itemsets, piece.items));
+        piece.steps.clear();
+        *piece = Piece { steps: take(&mut piece.steps), ..Piece::default() };
+        self.astray = true;
+    }
+
+    /// Takes a path with too many optional items, by fixing each subset of all but the last few.
+    #[cold]
+    fn take_in_parts(&mut self, path: &Path, count: u32) -> Flow {
+        let (itemsets, items) = path.amount(self.sizes);
+        self.pieces.budget.foresee(itemsets, bytes(itemsets, items))?;
+        let optional: Vec<_> = path.optional_items().collect();
+        let (excess, kept) = optional.split_at(optional.len() - MAX_OPTIONAL);
+        let mut part = Path::of(&path.items().collect::<Vec<_>>());
+        kept.iter().for_each(|&item| part.push_optional(item));
+        self.astray = true;
+        self.take(&mut part, count)?;
+        let (mut chosen, mut next) = (Vec::new(), 0);
+        loop {
+            let reach = part.len() + excess.len() - next;
+            if next < excess.len() && part.fixed() < self.sizes.max && reach >= self.sizes.min {
+                chosen.push((next, part.enter(Some(excess[next]))));
+                next += 1;
+                self.take(&mut part, count)?;
+            } else if let Some((last, mark)) = chosen.pop() {
+                part.leave(mark);
+                next = last + 1;
+            } else {
+                self.astray = true;
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl Sink for TrieSink<'_> {
+    #[inline]
+    fn take(&mut self, path: &mut Path, count: u32) -> Flow {
+        if path.optional() > MAX_OPTIONAL {
+            return self.take_in_parts(path, count);
+        }
+        let (itemsets, items) = path.amount(self.sizes);
+        if itemsets == 0 {
+            return Ok(());
+        }
+        let piece = &mut self.current;
+        piece.itemsets += itemsets;
+        piece.items += items;
+        piece.longest = piece.longest.max(path.len());
+        let last = path.len() as u32 - 1;
+        let (depth, steps) = path.changes(take(&mut self.astray));
+        for (&item, depth) in steps.iter().zip(depth as u32..) {
+            let count = if depth == last { count } else { 0 };
+            piece.steps.push(Step { depth, item, count });
+        }
+        if piece.items >= PIECE_ITEMS {
+            self.end_piece();
+            return self.pieces.check();
+        }
+        Ok(())
+    }
+
+    fn fork(&self) -> Self {
+        Self::new(self.sizes, self.pieces.budget)
+    }
+
+    fn join(&mut self, mut later: Self) {
+        self.end_piece();
+        later.end_piece();
+        self.pieces.append(later.pieces);
+    }
+}

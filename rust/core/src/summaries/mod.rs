@@ -1,0 +1,1 @@
+//! Small sets of patterns with no support threshold.

@@ -1,0 +1,145 @@
+//! Columns that are allocated once and filled in parallel, with no zeroing first.
+
+use std::mem::{MaybeUninit, take};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::{Control, Error, Flow};
+
+/// A column of lists in Arrow's layout: list `i` is `values[offsets[i]..offsets[i + 1]]`.
+pub struct Lists<T> {
+    pub offsets: Vec<i64>,
+    pub values: Vec<T>,
+}
+
+/// A column of known length whose values are yet to be written.
+pub struct Unfilled<T> {
+    values: Vec<T>,
+    len: usize,
+    written: AtomicUsize,
+}
+
+/// Writes one stretch of an [`Unfilled`] column from start to end.
+pub struct Writer<'a, T> {
+    rest: &'a mut [MaybeUninit<T>],
+    written: usize,
+    column_written: &'a AtomicUsize,
+}
+
+impl<T: Copy> Unfilled<T> {
+    pub fn new(len: usize, control: &Control) -> Flow<Self> {
+        let mut values = Vec::new();
+        if values.try_reserve_exact(len).is_err() {
+            let missing = (len as u64).saturating_mul(size_of::<T>() as u64);
+            return Err(control.stop(Error::OutOfMemory { missing }));
+        }
+        let written = AtomicUsize::new(0);
+        Ok(Self { values, len, written })
+    }
+
+    /// A writer for the whole column. Any earlier writer's work is forgotten.
+    pub fn writer(&mut self) -> Writer<'_, T> {
+        *self.written.get_mut() = 0;
+        Writer {
+            rest: &mut self.values.spare_capacity_mut()[..self.len],
+            written: 0,
+            column_written: &self.written,
+        }
+    }
+
+    /// # Panics
+    /// If a value was not written, which is a bug in the caller.
+    pub fn finish(mut self) -> Vec<T> {
+        assert_eq!(self.written.into_inner(), self.len);
+        // SAFETY: writers cover disjoint stretches of the first `len` slots and count only slots
+        // that they wrote, each once. The count is `len`, so all are initialised.
+        unsafe { self.values.set_len(self.len) };
+        self.values
+    }
+}
+
+impl<'a, T: Copy> Writer<'a, T> {
+    #[inline(always)]
+    fn next(&mut self, n: usize) -> &'a mut [MaybeUninit<T>] {
+        let (next, rest) = take(&mut self.rest).split_at_mut(n);
+        self.rest = rest;
+        next
+    }
+
+    /// Hands the next `n` slots to a writer of their own.
+    pub fn split(&mut self, n: usize) -> Self {
+        Writer { rest: self.next(n), written: 0, column_written: self.column_written }
+    }
+
+    /// Writes `convert` of each value of `source`.
+    #[inline(always)]
+    pub fn map<S>(&mut self, source: &[S], mut convert: impl FnMut(&S) -> T) {
+        for (slot, value) in self.next(source.len()).iter_mut().zip(source) {
+            slot.write(convert(value));
+        }
+        self.written += source.len();
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: T) {
+        self.map(&[value], |value| *value);
+    }
+}
+
+impl<T> Drop for Writer<'_, T> {
+    fn drop(&mut self) {
+        self.column_written.fetch_add(self.written, Relaxed);
+    }
+}
+
+/// An [`Unfilled`] column of lists.
+pub struct UnfilledLists<T> {
+    offsets: Unfilled<i64>,
+    values: Unfilled<T>,
+}
+
+/// Writes one stretch of an [`UnfilledLists`] column.
+pub struct ListWriter<'a, T> {
+    offsets: Writer<'a, i64>,
+    values: Writer<'a, T>,
+    start: usize,
+}
+
+impl<T: Copy> UnfilledLists<T> {
+    pub fn new(lists: usize, values: usize, control: &Control) -> Flow<Self> {
+        Ok(Self {
+            offsets: Unfilled::new(lists + 1, control)?,
+            values: Unfilled::new(values, control)?,
+        })
+    }
+
+    pub fn writer(&mut self) -> ListWriter<'_, T> {
+        let mut offsets = self.offsets.writer();
+        offsets.push(0);
+        ListWriter { offsets, values: self.values.writer(), start: 0 }
+    }
+
+    pub fn finish(self) -> Lists<T> {
+        Lists { offsets: self.offsets.finish(), values: self.values.finish() }
+    }
+}
+
+impl<T: Copy> ListWriter<'_, T> {
+    /// Hands the next `lists` lists, of `values` values in all, to a writer of their own.
+    pub fn split(&mut self, lists: usize, values: usize) -> Self {
+        self.start += values;
+        ListWriter {
+            offsets: self.offsets.split(lists),
+            values: self.values.split(values),
+            start: self.start - values,
+        }
+    }
+
+    /// Writes the labels of `codes` as lists that end at `ends`.
+    #[inline(always)]
+    pub fn labelled(&mut self, codes: &[u32], ends: &[usize], labels: &[T]) {
+        let start = self.start;
+        self.offsets.map(ends, |end| (start + end) as i64);
+        self.values.map(codes, |&code| labels[code as usize]);
+        self.start += codes.len();
+    }
+}

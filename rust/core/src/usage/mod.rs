@@ -1,0 +1,1 @@
+//! Recommendations, evaluation and the report.
