@@ -44,6 +44,9 @@ class Encoded:
     def coded(self) -> Encoded:
         """The same baskets, uncopied, with the codes as their labels."""
 
+    def as_shard(self, counts: list[int], total: int, owned: list[bool]) -> Encoded:
+        """These baskets as a shard of larger data; see `basketry_core::Baskets::into_shard`."""
+
     def holding(self, items: list[int], job: Job) -> Table:
         """The `position` of each basket that holds all these codes."""
 

@@ -91,6 +91,11 @@ impl Encoded {
         Self { baskets: self.baskets.clone(), labels: Labels::new(&codes) }
     }
 
+    fn as_shard(&self, counts: Vec<u32>, total: u32, owned: Vec<bool>) -> Self {
+        let shard = Baskets::clone(&self.baskets).into_shard(counts, total, owned);
+        Self { baskets: Arc::new(shard), labels: self.labels.clone() }
+    }
+
     fn holding(&self, items: Vec<u32>, job: Job) -> PyResult<Table> {
         let positions = job.run(|_| Ok(self.baskets.holding(&items)))?;
         Ok(Table::new([("position", integers(positions.into_iter().map(i64::from).collect()))]))

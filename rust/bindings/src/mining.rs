@@ -90,7 +90,7 @@ impl ItemsetOptions {
         let measures: Vec<_> = (self.measures.iter().zip(thresholds))
             .map(|((name, _), &(mean, least))| (name.as_str(), mean, least.to_f64()))
             .collect();
-        itemset_table(data, trie, data.baskets.len() as u64, &measures, control)
+        itemset_table(data, trie, data.baskets.total().into(), &measures, control)
     }
 }
 
@@ -226,6 +226,6 @@ fn rules(
                 core_rules::rules_from(baskets, itemsets, &query, limit, control)?
             }
         };
-        rule_table(data, rules, baskets.len() as u64, control)
+        rule_table(data, rules, baskets.total().into(), control)
     })
 }

@@ -13,10 +13,19 @@ pub const MISSING: u32 = u32::MAX;
 pub(crate) const STRIDE: usize = 1 << 16;
 
 /// Rows of distinct item codes, in no order within a row. Every item occurs at least once.
+#[derive(Clone)]
 pub struct Baskets {
     offsets: Vec<usize>,
     codes: Vec<u32>,
     counts: Vec<u32>,
+    shard: Option<Shard>,
+}
+
+/// The place of some baskets in larger data.
+#[derive(Clone)]
+struct Shard {
+    total: u32,
+    owned: Vec<bool>,
 }
 
 /// What [`Baskets::new`] found in its rows.
@@ -56,7 +65,7 @@ impl Baskets {
         control.limit("baskets", offsets.len() - 1, Self::MAX_BASKETS)?;
         control.limit("distinct items", items, Self::MAX_ITEMS)?;
         let counts = vec![0; items];
-        let mut baskets = Self { offsets, codes, counts };
+        let mut baskets = Self { offsets, codes, counts, shard: None };
         let missing = baskets.count_distinct(control)?;
         let codes = baskets.close_gaps();
         Ok((baskets, Found { codes, missing }))
@@ -114,6 +123,31 @@ impl Baskets {
     /// The number of baskets.
     pub fn len(&self) -> usize {
         self.offsets.len() - 1
+    }
+
+    /// Makes these baskets a shard of data with `total` baskets and these item `counts`.
+    ///
+    /// A search then finds the itemsets of the whole data whose first item, in the SA-SET order,
+    /// is `owned`, or the rules with such an antecedent, provided that every basket with an owned
+    /// item is here. Required items, the best rules and the counts of consequents of several items
+    /// depend on other baskets too, so they cannot be had from a shard.
+    ///
+    /// # Panics
+    /// If there is not one count and one flag per item.
+    pub fn into_shard(self, counts: Vec<u32>, total: u32, owned: Vec<bool>) -> Self {
+        assert!(counts.len() == self.counts.len() && owned.len() == counts.len());
+        Self { counts, shard: Some(Shard { total, owned }), ..self }
+    }
+
+    /// The number of baskets in the whole data, of which these may be a shard.
+    #[inline]
+    pub fn total(&self) -> u32 {
+        self.shard.as_ref().map_or(self.len() as u32, |shard| shard.total)
+    }
+
+    /// For a shard, whether it owns each item.
+    pub(crate) fn owned(&self) -> Option<&[bool]> {
+        self.shard.as_ref().map(|shard| &shard.owned[..])
     }
 
     pub fn is_empty(&self) -> bool {

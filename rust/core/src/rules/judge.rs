@@ -100,7 +100,7 @@ impl<'a> Judge<'a> {
     }
 
     fn total(&self) -> u64 {
-        self.court.baskets.len() as u64
+        self.court.baskets.total().into()
     }
 
     /// The count below which no rule is wanted any more.

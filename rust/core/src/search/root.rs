@@ -39,8 +39,19 @@ impl<'a> Root<'a> {
         Self { baskets, chosen, columns }
     }
 
+    /// The count of the root's own itemset. For a shard it is more than any item's, as an item in
+    /// every basket must stay a child for its owner to report.
+    pub fn node_count(&self) -> u32 {
+        self.baskets.owned().map_or(self.count(), |_| self.baskets.total() + 1)
+    }
+
+    /// Whether the search covers the itemsets that start with this item.
+    pub fn owns(&self, item: u32) -> bool {
+        self.baskets.owned().is_none_or(|owned| owned[item as usize])
+    }
+
     /// The number of baskets looked at.
-    pub fn count(&self) -> u32 {
+    fn count(&self) -> u32 {
         self.chosen.as_ref().map_or(self.baskets.len(), Vec::len) as u32
     }
 
@@ -64,6 +75,7 @@ impl<'a> Root<'a> {
     /// The first table as rows, in blocks that are built in parallel.
     pub fn to_rows(&self, columns: &[Column], shape: Shape, control: &Control) -> Flow<Vec<Rows>> {
         let cells: u64 = columns.iter().map(|it| u64::from(it.count)).sum();
+        let cells = cells.min(self.baskets.codes().len() as u64);
         control.afford(8 * cells + 4 * u64::from(self.count()))?;
         let map = self.map(columns, DROPPED, |at| at);
         let blocks = self.baskets.shares().into_par_iter().map(|share| {
@@ -126,7 +138,7 @@ impl<'a> Root<'a> {
         let words = (self.count() as usize).div_ceil(64);
         control.afford((8 * words * columns.len()) as u64)?;
         let (bits, width) = bitmaps.reset(&vec![0; words], columns.len());
-        let part = PART.min(words.div_ceil(rayon::current_num_threads()) * 64);
+        let part = words.div_ceil(rayon::current_num_threads()).clamp(1, PART / 64) * 64;
         let mut parts: Vec<Vec<&mut [u64]>> = Vec::new();
         parts.resize_with(words.div_ceil(part / 64), Vec::new);
         for bitmap in bits.chunks_exact_mut(width) {

@@ -133,7 +133,7 @@ pub fn walk(root: &Root, miner: &mut impl Miner, control: &Control) -> Flow {
     let mut table = Table { form: Form::Root, ..Table::default() };
     table.columns.extend(&root.columns);
     table.columns.push(Column::default());
-    let node = Node { table: &table, at: root.columns.len(), item: None, count: root.count() };
+    let node = Node { table: &table, at: root.columns.len(), item: None, count: root.node_count() };
     miner.visit(&mut Walker::new(root, control, 0), node)
 }
 
@@ -311,8 +311,9 @@ impl<'a> Walker<'a> {
                 return self.share(miner, table, at..children.end);
             }
             let Column { item, count, .. } = table.columns[at];
-            let item = Some(item);
-            miner.visit(self, Node { table, at, item, count })?;
+            if self.depth > 1 || self.root.owns(item) {
+                miner.visit(self, Node { table, at, item: Some(item), count })?;
+            }
             if self.depth == 1 {
                 self.control.advance(1);
             }
