@@ -2,15 +2,42 @@
 
 import argparse
 import sys
+import unicodedata
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from pathlib import Path
 
 import polars as pl
 
+from basketry.errors import InputError
+from basketry.files.results import as_csv, as_parquet, format_of, write
+
 SHOWN = 20
+_WIDEST = 200
+_ROW = "__row__"
+
+
+def _destination(text: str) -> str:
+    """Checked when the flags are parsed, so that no search is run in vain."""
+    if text != "-":
+        try:
+            format_of(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+        if not Path(text).expanduser().parent.is_dir():
+            raise argparse.ArgumentTypeError(f"there is no folder {Path(text).parent}")
+    return text
 
 
 def add_output(parser: argparse.ArgumentParser) -> None:
     """Add the flags that say where results go."""
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=_destination,
+        metavar="FILE",
+        help="save all rows as .parquet, .csv, .xlsx or .json; - writes CSV to standard output",
+    )
 
 
 def note(message: str) -> None:
@@ -18,25 +45,96 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+def aside(args: argparse.Namespace) -> AbstractContextManager[object]:
+    """A block whose printing goes to standard error when standard output is kept for CSV."""
+    return redirect_stdout(sys.stderr) if args.output == "-" else nullcontext()
+
+
+def _shown(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:#.4g}"
+        case list():
+            return ", ".join(
+                f"{{{_shown(it)}}}" if isinstance(it, list) else _shown(it) for it in value
+            )
+        case dict():
+            return f"({_shown(list(value.values()))})"
+    # A label must not break the table's lines, or send commands to the terminal.
+    return "".join(it if it.isprintable() else repr(it)[1:-1] for it in str(value))
+
+
+def _width(text: str) -> int:
+    """The columns that text takes on a terminal."""
+    spacing = (it for it in text if not unicodedata.combining(it))
+    return sum(2 if unicodedata.east_asian_width(it) in "WF" else 1 for it in spacing)
+
+
+def _printed(column: pl.Series) -> list[str]:
+    cells = [_shown(cell) for cell in (column.name, *column.to_list())]
+    cells = [it if len(it) <= _WIDEST else f"{it[: _WIDEST - 3]}..." for it in cells]
+    width = max(map(_width, cells))
+    pad = str.rjust if column.dtype.is_numeric() else str.ljust
+    head, *body = (f" {pad(it, width + len(it) - _width(it))} " for it in cells)
+    return [head, "-" * (width + 2), *body]
+
+
 def print_table(table: pl.DataFrame) -> None:
     """Print all rows of a small table."""
-    lists = pl.selectors.list().cast(pl.List(pl.String)).list.join(", ")
-    with pl.Config(
-        tbl_rows=-1,
-        tbl_cols=-1,
-        tbl_formatting="ASCII_MARKDOWN",
-        tbl_hide_column_data_types=True,
-        tbl_hide_dataframe_shape=True,
-        fmt_str_lengths=200,
-        tbl_width_chars=200,
-    ):
-        print(table.with_columns(lists))
+    encoding = sys.stdout.encoding or "utf-8"
+    for cells in zip(*map(_printed, table), strict=True):
+        print(f"|{'|'.join(cells)}|".encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _best(table: pl.LazyFrame, best_by: Sequence[str | pl.Expr]) -> pl.DataFrame:
+    """The rows to show. Ties keep the order of the table."""
+    if not best_by:
+        return table.head(SHOWN).collect()
+    keys = [*best_by, -pl.col(_ROW).cast(pl.Int64)]
+    best = table.with_row_index(_ROW).top_k(SHOWN, by=keys)
+    return best.sort(keys, descending=True, nulls_last=True).drop(_ROW).collect()
+
+
+def save(table: pl.DataFrame, args: argparse.Namespace) -> None:
+    """Write a table to where `-o` says, if anywhere."""
+    if args.output == "-":
+        sys.stdout.flush()
+        as_csv.stream(table, sys.stdout.buffer)
+    elif args.output:
+        write(table, args.output)
 
 
 def emit(
-    table: pl.DataFrame, args: argparse.Namespace, what: str, best_by: Sequence[str | pl.Expr] = ()
+    table: pl.DataFrame | pl.LazyFrame,
+    args: argparse.Namespace,
+    what: str,
+    best_by: Sequence[str | pl.Expr] = (),
 ) -> None:
-    """Show the best rows of a table of `what`, by descending `best_by` or else in its own order."""
-    best = table.top_k(SHOWN, by=best_by).sort(best_by, descending=True) if best_by else table
-    print_table(best.head(SHOWN))
-    print(f"{table.height:,} {what}")
+    """Save a table of `what` as `-o` says, and show its best rows.
+
+    They are the first by descending `best_by`, or else in its own order. A lazy table that is
+    saved as Parquet is never held in memory.
+    """
+    output = args.output
+    if isinstance(table, pl.LazyFrame) and output not in (None, "-") and _is_parquet(output):
+        write(table, output)
+        table = pl.scan_parquet(Path(output).expanduser(), glob=False, hive_partitioning=False)
+        rows = table.select(pl.len()).collect().item()
+    else:
+        table = table.collect() if isinstance(table, pl.LazyFrame) else table
+        save(table, args)
+        rows = table.height
+    if output == "-":
+        return
+    print_table(_best(table.lazy(), best_by))
+    cut = f"; the {'best' if best_by else 'first'} {SHOWN} are shown" if rows > SHOWN else ""
+    kept = f"; saved to {output}" if output else cut and " (-o FILE saves all)"
+    print(f"{rows:,} {what}{cut}{kept}")
+
+
+def _is_parquet(path: str) -> bool:
+    return format_of(path) is as_parquet
