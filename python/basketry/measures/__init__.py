@@ -1,3 +1,5 @@
 """Measures, significance, redundancy, diversity and comparison."""
 
-__all__: list[str] = []
+from basketry.measures.columns import measure
+
+__all__ = ["measure"]

@@ -1,1 +1,5 @@
-//! Measures, significance, redundancy, diversity and comparison.
+//! The parts of judging rules that are not arithmetic on columns.
+
+mod hypergeometric;
+
+pub use hypergeometric::Hypergeometric;
