@@ -8,6 +8,8 @@ from basketry.errors import InputError
 from basketry.measures.cells import COUNTS
 
 SIDES = ("antecedent", "consequent")
+# Tables with both sides whose rules are negative, by the column that gives them away.
+_LOOK_ALIKES = {"joint_count": "taxonomy_negative_rules", "exception": "exception_rules"}
 
 
 def first_row(table: pl.DataFrame, condition: pl.Expr) -> int | None:
@@ -46,11 +48,12 @@ def check_rules(
         )
     schema, columns = rules.schema, list(columns)
     if not allow_negated:
-        if "joint_count" in schema and "count" not in schema:
-            raise InputError(
-                f"{caller} takes positive rules, but those of taxonomy_negative_rules say that the "
-                "consequent is absent. Pass rules from association_rules."
-            )
+        for column, source in _LOOK_ALIKES.items():
+            if column in schema:
+                raise InputError(
+                    f"{caller} takes positive rules, but those of {source} say that the "
+                    "consequent is absent. Pass rules from association_rules."
+                )
         if (row := first_negated(rules)) is not None:
             raise InputError(
                 f"{caller} takes positive rules, but row {row} has a negated side. Keep the rows "

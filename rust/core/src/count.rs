@@ -58,6 +58,11 @@ const ABSENT: u32 = 1 << 31;
 /// Intersections of prefixes up to this long are remembered.
 const REMEMBERED: usize = 32;
 
+/// Where a level's intersection is kept. Past the remembered levels, the last two slots take turns.
+fn slot(level: usize) -> usize {
+    level.min(REMEMBERED + level % 2)
+}
+
 /// Counts one itemset after another. It is fastest when successive ones share their rarest items.
 pub struct Counter<'a> {
     index: &'a Index<'a>,
@@ -76,6 +81,28 @@ impl Counter<'_> {
         let count = self.count_arranged(&items);
         self.items = items;
         count
+    }
+
+    /// Sets `out` to the positions of the baskets that [`Self::count`] counts, in ascending order.
+    pub fn matching(&mut self, present: &[u32], absent: &[u32], out: &mut Vec<u32>) {
+        out.clear();
+        let count = self.count(present, absent);
+        let tids = match (present, absent) {
+            ([], []) => return out.extend(0..count),
+            (&[item], []) => &self.index.tids[item as usize],
+            _ => &self.common[slot(present.len().saturating_sub(1) + absent.len() - 1)],
+        };
+        match tids {
+            Tids::List(list) => out.extend(list),
+            Tids::Bitmap(bits) => {
+                for (at, mut word) in (0..).zip(bits.iter().copied()) {
+                    while word != 0 {
+                        out.push(64 * at + word.trailing_zeros());
+                        word &= word - 1;
+                    }
+                }
+            }
+        }
     }
 
     fn count_arranged(&mut self, items: &[u32]) -> u32 {
@@ -100,8 +127,6 @@ impl Counter<'_> {
         let known = shared.saturating_sub(items.len() - rest.len()).min(rest.len() - 1);
         self.prefix.clear();
         self.prefix.extend(items.iter().take(REMEMBERED - 2));
-        // Past the remembered levels, the last two slots take turns.
-        let slot = |level: usize| level.min(REMEMBERED + level % 2);
         let slots = rest.len().min(REMEMBERED + 2).max(self.common.len());
         self.common.resize_with(slots, || Tids::List(Vec::new()));
         let mut count = 0;
