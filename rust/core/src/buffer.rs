@@ -86,3 +86,19 @@ impl<T> DerefMut for Buffer<T> {
         &mut self.slots[..self.len]
     }
 }
+
+/// The values that [`copy_row`] moves at a time.
+pub const LANES: usize = 16;
+
+/// Copies `len` values, and up to [`LANES`] more, which both slices must have. A short row takes
+/// one move, whatever its length.
+#[inline(always)]
+pub fn copy_row(from: &[u32], len: usize, to: &mut [u32]) {
+    to[..LANES].copy_from_slice(&from[..LANES]);
+    if len > LANES {
+        to[LANES..2 * LANES].copy_from_slice(&from[LANES..2 * LANES]);
+        if len > 2 * LANES {
+            to[..len].copy_from_slice(&from[..len]);
+        }
+    }
+}

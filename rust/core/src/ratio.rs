@@ -27,8 +27,13 @@ impl Ratio {
     /// The least count that is at least this share of `total`.
     #[inline]
     pub fn least_of(self, total: u32) -> u32 {
-        let share = u128::from(self.numerator) * u128::from(total);
-        u32::try_from(share.div_ceil(self.denominator.into())).unwrap_or(u32::MAX)
+        let least = match self.numerator.checked_mul(total.into()) {
+            Some(share) => share.div_ceil(self.denominator).into(),
+            None => {
+                (u128::from(self.numerator) * u128::from(total)).div_ceil(self.denominator.into())
+            }
+        };
+        u32::try_from(least).unwrap_or(u32::MAX)
     }
 
     pub fn to_f64(self) -> f64 {

@@ -148,7 +148,7 @@ impl<'a> Judge<'a> {
 
     /// Judges a rule that has the count and the confidence asked for, and tells whether it was
     /// kept. Each side is in ascending order.
-    #[inline]
+    #[inline(always)]
     pub fn offer(
         &mut self,
         antecedent: &[u32],
@@ -173,6 +173,7 @@ impl<'a> Judge<'a> {
         }
     }
 
+    #[inline(never)]
     fn rank(
         &mut self,
         antecedent: &[u32],

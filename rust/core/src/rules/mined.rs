@@ -108,18 +108,24 @@ impl<'a> RuleMiner<'a> {
     }
 
     /// The least count of a rule with the current antecedent.
+    #[inline]
     fn rule_floor(&mut self) -> u32 {
         let confident = self.query().min_confidence.least_of(self.antecedent_count);
         confident.max(self.judge.floor())
     }
 
-    #[inline]
+    #[inline(always)]
     fn offer(&mut self, consequent: &[u32], count: u32) -> Flow {
         let kept = self.judge.offer(&self.antecedent, consequent, count, self.antecedent_count)?;
         if !kept || self.universal.is_empty() {
             return Ok(());
         }
-        // These come best first, so the first that is refused ends them.
+        self.offer_with_universal(consequent, count)
+    }
+
+    /// These rules come best first, so the first that is refused ends them.
+    #[cold]
+    fn offer_with_universal(&mut self, consequent: &[u32], count: u32) -> Flow {
         for size in 1..=self.universal.len().min(self.consequent_room() - consequent.len()) {
             for extra in self.universal.iter().combinations(size) {
                 let longer: Vec<_> = itertools::merge(consequent, extra).copied().collect();

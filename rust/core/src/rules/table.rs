@@ -2,15 +2,13 @@
 
 use rayon::prelude::*;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, LANES, copy_row};
 use crate::sink::{Budget, Pieces};
 use crate::unfilled::{Lists, Unfilled, UnfilledLists};
 use crate::{Control, Cpu, Flow};
 
 /// A piece ends at about this many items, so that its rows stay in the cache while they are filled.
 const PIECE_ITEMS: usize = 1 << 14;
-/// An antecedent this short is copied in one move, whatever its length.
-const LANES: usize = 16;
 
 /// The numbers of baskets with both sides of a rule, and with each.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,7 +56,7 @@ impl<'a> RuleSink<'a> {
         self.antecedent_start = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, antecedent: &[u32], consequent: &[u32], counts: Counts) -> Flow {
         let piece = &mut self.current;
         let antecedent_start = *self.antecedent_start.get_or_insert_with(|| {
@@ -195,16 +193,14 @@ impl Piece {
         codes.clear();
         ends.clear();
         let (room, mut end) = (codes.room(self.antecedent_items + LANES), 0);
-        ends.extend(self.rules.iter().map(|rule| {
-            let (own, len) =
-                (&self.antecedents[rule.antecedent_start as usize..], rule.antecedent_len as usize);
-            room[end..end + LANES].copy_from_slice(&own[..LANES]);
-            if len > LANES {
-                room[end..end + len].copy_from_slice(&own[..len]);
-            }
+        ends.resize(self.rules.len(), 0);
+        for (rule, own_end) in self.rules.iter().zip(ends) {
+            let own = &self.antecedents[rule.antecedent_start as usize..];
+            let len = rule.antecedent_len as usize;
+            copy_row(own, len, &mut room[end..]);
             end += len;
-            end
-        }));
+            *own_end = end;
+        }
         codes.commit(end);
     }
 }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::rows::{DROPPED, Rows, Shape};
 use crate::baskets::STRIDE;
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, LANES};
+use crate::tidlist::kernels::keep_loop_rolled;
 use crate::tidlist::{Bitmaps, Column, Cpu, Masks, Packer};
 use crate::{Baskets, Control, Flow};
 
@@ -173,7 +174,6 @@ fn append_row(
     cells: &mut Buffer<u32>,
     stream: &mut Buffer<u32>,
 ) {
-    const LANES: usize = 16;
     let cells = cells.room(row.len() + LANES);
     let mut len = 0;
     for &item in row {
@@ -195,8 +195,10 @@ fn append_row(
             let lanes: [u32; LANES] = *cells[first..].first_chunk().expect("padding");
             let mut places = [0u32; LANES];
             for &other in &cells[..len] {
-                (0..LANES).for_each(|lane| places[lane] += u32::from(other < lanes[lane]));
-                std::hint::black_box(());
+                for lane in 0..LANES {
+                    places[lane] += u32::from(other < lanes[lane]);
+                }
+                keep_loop_rolled();
             }
             for (&cell, place) in cells[first..len].iter().zip(places) {
                 sorted[place as usize] = cell;

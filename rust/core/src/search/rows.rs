@@ -6,12 +6,12 @@
 
 use std::hint::select_unpredictable as select;
 
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, LANES, copy_row};
+use crate::tidlist::kernels::{at_least, ones};
 use crate::tidlist::{Bitmaps, Column, Cpu};
 
 /// How many different markers there are.
 const MARKERS: usize = 32;
-const LANES: usize = 16;
 /// In a map of columns, a column that is left out.
 pub const DROPPED: u32 = u32::MAX;
 
@@ -31,22 +31,18 @@ pub struct Rows {
     /// Whether any row weighs more than one.
     pub weighted: bool,
     starts: Vec<u32>,
-    occurrences: Buffer<u32>,
+    occurrences: Buffer<Occurrence>,
 }
 
 impl Rows {
     /// Lists the rows of each tail column, once the stream is complete.
     pub fn index(&mut self, shape: Shape) {
-        // Cells that are not listed share a last list, which is written over and over.
-        let list_of = |previous: u32, cell: u32| {
-            let listed = (cell < shape.tail) & (shape.whole_rows | (previous < shape.columns));
-            select(listed, cell, shape.tail) as usize
-        };
+        // Markers and passed items share a last list, which is written over and over.
         let unlisted = shape.tail as usize;
         self.starts.clear();
         self.starts.resize(unlisted + 3, 0);
-        for pair in self.stream.windows(2) {
-            self.starts[list_of(pair[0], pair[1]) + 2] += 1;
+        for &cell in self.stream.iter() {
+            self.starts[unlisted.min(cell as usize) + 2] += 1;
         }
         for list in 2..unlisted + 2 {
             self.starts[list] += self.starts[list - 1];
@@ -54,12 +50,23 @@ impl Rows {
         let len = self.starts[unlisted + 1] as usize;
         self.occurrences.clear();
         let (room, next) = (self.occurrences.room(len + 1), &mut self.starts[1..]);
-        let mut row = 0;
-        for (pair, at) in self.stream.windows(2).zip(0..) {
-            row = select(pair[0] >= shape.columns, at, row);
-            let list = list_of(pair[0], pair[1]);
-            room[next[list] as usize] = row;
+        let mut list = |cell: u32, start: u32, len: usize| {
+            let list = unlisted.min(cell as usize);
+            room[next[list] as usize] = Occurrence { start, len: len.min(LONG) as u8 };
             next[list] += u32::from(list < unlisted);
+        };
+        let mut start = 0;
+        if shape.whole_rows {
+            for row in self.stream.chunk_by(|_, &cell| cell < shape.columns) {
+                let tail = row[1..].iter().take_while(|&&cell| cell < shape.tail);
+                tail.for_each(|&cell| list(cell, start, row.len()));
+                start += row.len() as u32;
+            }
+        } else {
+            for (&cell, at) in self.stream.iter().zip(0..) {
+                start = select(cell >= shape.columns, at, start);
+                list(cell, start, (at - start) as usize);
+            }
         }
         self.occurrences.commit(len);
         self.stream.extend(&[shape.columns; LANES]);
@@ -68,25 +75,47 @@ impl Rows {
     /// Appends the rows of column `at`, each up to its first cell that is not below `bound`.
     #[inline(always)]
     fn gather(&self, at: usize, bound: u32, out: &mut Buffer<u32>) {
+        let stream = &self.stream[..];
         let rows = &self.occurrences[self.starts[at] as usize..self.starts[at + 1] as usize];
-        for &row in rows {
-            let mut from = row as usize;
-            loop {
-                let cells: &[u32; LANES + 1] = self.stream[from..].first_chunk().expect("padding");
-                let mut ends = 1u32 << LANES;
-                for lane in 0..LANES {
-                    ends |= u32::from(cells[lane + 1] >= bound) << lane;
-                }
-                let room = out.room(LANES);
-                room.copy_from_slice(&cells[..LANES]);
-                let len = ends.trailing_zeros() as usize + 1;
-                out.commit(len.min(LANES));
-                if len <= LANES {
-                    break;
-                }
-                from += LANES;
-            }
+        let mut cells = 0;
+        for row in rows {
+            cells += row.cells(stream, bound);
         }
+        let (room, mut end) = (out.room(cells + LANES), 0);
+        for row in rows {
+            let (from, len) = (&stream[row.start as usize..], row.cells(stream, bound));
+            copy_row(from, len, &mut room[end..]);
+            // A marker alone is written over.
+            end += select(len > 1, len, 0);
+        }
+        out.commit(end);
+    }
+}
+
+/// The part of a row that a node needs, from its marker on.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed)]
+struct Occurrence {
+    start: u32,
+    /// Its length, or [`LONG`] for that or more.
+    len: u8,
+}
+
+const LONG: usize = u8::MAX as usize;
+
+impl Occurrence {
+    #[inline(always)]
+    fn cells(self, stream: &[u32], bound: u32) -> usize {
+        let mut len = usize::from(self.len);
+        if len == LONG {
+            let rest = &stream[self.start as usize + LONG..];
+            // Whole chunks first, which the compiler vectorises.
+            let inside =
+                |chunk: &&[u32; LANES]| chunk.iter().fold(true, |all, &it| all & (it < bound));
+            let whole = LANES * rest.as_chunks().0.iter().take_while(inside).count();
+            len += whole + rest[whole..].iter().take_while(|&&cell| cell < bound).count();
+        }
+        len
     }
 }
 
@@ -94,6 +123,9 @@ impl Rows {
 #[derive(Default)]
 pub struct Gathered {
     stream: Buffer<u32>,
+    /// The stream without its dropped cells, and where each row starts in that.
+    cells: Buffer<u32>,
+    starts: Buffer<u32>,
     columns: u32,
     weighted: bool,
     /// All zero between calls.
@@ -107,7 +139,7 @@ impl Gathered {
     pub fn gather(&mut self, cpu: Cpu, blocks: &[Rows], shape: Shape, at: usize) {
         self.columns = shape.columns;
         self.weighted = blocks.iter().any(|block| block.weighted);
-        let cells = shape.columns as usize + MARKERS;
+        let cells = shape.columns as usize + MARKERS + 64;
         if self.counts.len() < cells {
             self.counts.resize(cells, 0);
             self.map.resize(cells, DROPPED);
@@ -125,7 +157,7 @@ impl Gathered {
     }
 
     /// Lists those of `columns`, the first of the table, that are in at least `floor` baskets.
-    pub fn count(&mut self, columns: &[Column], floor: u32, found: &mut Buffer<Column>) {
+    pub fn count(&mut self, cpu: Cpu, columns: &[Column], floor: u32, found: &mut Buffer<Column>) {
         let (counts, marker) = (&mut self.counts[..], self.columns);
         if self.weighted {
             let mut weight = 1;
@@ -145,23 +177,28 @@ impl Gathered {
                 found.push(Column { item, count, source });
             }
         };
-        if self.stream.len() * 16 < columns.len() {
+        if self.stream.len() * 32 < columns.len() {
             for &cell in self.stream.iter() {
                 collect(cell, std::mem::take(&mut counts[cell as usize]));
             }
             found.sort_unstable_by_key(|column| column.source);
         } else {
-            let counts = &mut counts[..columns.len()];
-            for (chunk, first) in counts.chunks(32).zip((0..).step_by(32)) {
-                let frequent = |bits, (&count, lane)| bits | u32::from(count >= floor) << lane;
-                let mut frequent = chunk.iter().zip(0u32..).fold(0, frequent);
-                while frequent != 0 {
-                    let lane = frequent.trailing_zeros();
-                    collect(first + lane, chunk[lane as usize]);
-                    frequent &= frequent - 1;
-                }
-            }
-            counts.fill(0);
+            let chunks = counts[..columns.len().next_multiple_of(64)].as_chunks_mut::<64>().0;
+            cpu.run(
+                #[inline(always)]
+                || {
+                    for (chunk, first) in chunks.iter_mut().zip((0..).step_by(64)) {
+                        let mut frequent = 0;
+                        for (at, part) in chunk.as_chunks().0.iter().enumerate() {
+                            frequent |= u64::from(at_least(cpu, part, floor)) << (16 * at);
+                        }
+                        for at in ones(frequent) {
+                            collect(first + at as u32, chunk[at]);
+                        }
+                        *chunk = [0; 64];
+                    }
+                },
+            );
         }
     }
 
@@ -181,32 +218,26 @@ impl Gathered {
 
     /// Renumbers the rows to `columns`, and drops the other columns and the rows that add to no
     /// pair's count.
-    pub fn project(&mut self, columns: &[Column], shape: Shape) {
+    pub fn project(&mut self, cpu: Cpu, columns: &[Column], shape: Shape) {
         let old_markers = self.columns as usize..self.columns as usize + MARKERS;
         let map = &mut self.map[..];
         (columns.iter().zip(0..)).for_each(|(column, to)| map[column.source as usize] = to);
         (old_markers.clone().zip(shape.columns..)).for_each(|(from, to)| map[from] = to);
-        let stream = &mut self.stream[..];
+        let cells = self.cells.room(self.stream.len() + LANES);
         let mut len = 0;
-        for at in 0..stream.len() {
-            let cell = map[stream[at] as usize];
-            stream[len] = cell;
+        for &cell in self.stream.iter() {
+            let cell = map[cell as usize];
+            cells[len] = cell;
             len += usize::from(cell != DROPPED);
         }
         columns.iter().for_each(|it| map[it.source as usize] = DROPPED);
         map[old_markers].fill(DROPPED);
 
-        let (mut kept, mut row, mut has_tail) = (0, 0, false);
-        for at in 0..len {
-            let cell = stream[at];
-            let marker = cell >= shape.columns;
-            kept = select(marker & !(has_tail & (kept > row + 2)), row, kept);
-            row = select(marker, kept, row);
-            has_tail = !marker & (has_tail | (cell < shape.tail));
-            stream[kept] = cell;
-            kept += 1;
-        }
-        self.stream.truncate(select(kept > row + 2, kept, row));
+        let (starts, out) = (&mut self.starts, &mut self.stream);
+        cpu.run(
+            #[inline(always)]
+            || keep_useful_rows(cpu, (cells, len), shape, starts, out),
+        );
         self.columns = shape.columns;
     }
 
@@ -255,4 +286,42 @@ impl Gathered {
             }
         }
     }
+}
+
+/// Sets `out` to the rows in the first `len` cells that have a tail item and one more.
+#[inline(always)]
+fn keep_useful_rows(
+    cpu: Cpu,
+    (cells, len): (&mut [u32], usize),
+    shape: Shape,
+    starts: &mut Buffer<u32>,
+    out: &mut Buffer<u32>,
+) {
+    cells[len..len + 16].fill(0);
+    cells[len] = shape.columns;
+    let starts = starts.room(len + 16);
+    let mut markers = 0;
+    for (chunk, first) in cells[..len + 16].as_chunks().0.iter().zip((0..).step_by(16)) {
+        // Writing more positions than there are saves an unpredictable branch.
+        let mut bits = at_least(cpu, chunk, shape.columns);
+        let found = bits.count_ones() as usize;
+        for slots in starts[markers..markers + 16].as_chunks_mut::<8>().0 {
+            for slot in slots {
+                *slot = first + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+        markers += found;
+    }
+    out.clear();
+    let (room, mut end) = (out.room(len + LANES), 0);
+    for row in starts[..markers].windows(2) {
+        let (from, len) = (&cells[row[0] as usize..], (row[1] - row[0]) as usize);
+        copy_row(from, len, &mut room[end..]);
+        end += select((len > 2) & (from[1] < shape.tail), len, 0);
+    }
+    out.commit(end);
 }

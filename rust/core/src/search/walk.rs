@@ -171,7 +171,7 @@ impl<'a> Walker<'a> {
         let Table { blocks, shape, columns, .. } = node.table;
         self.gathered.gather(self.cpu, blocks, *shape, node.at);
         let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
-        self.gathered.count(columns, floor, &mut self.counted);
+        self.gathered.count(self.cpu, columns, floor, &mut self.counted);
     }
 
     /// Of the columns counted in rows, those before the node's own and those after it.
@@ -254,8 +254,11 @@ impl<'a> Walker<'a> {
                 let extensible = bitmaps.any_frequent(cpu, common, node.after(), floor);
                 LookAhead::All { count, extensible }
             }
-            Form::Rows => LookAhead::AtLeast(self.gathered.longest_run(&self.tail, floor)),
-            Form::Root | Form::Bare => LookAhead::AtLeast(1),
+            // Rows near the root are too sparse for long runs.
+            Form::Rows if self.depth > 3 => {
+                LookAhead::AtLeast(self.gathered.longest_run(&self.tail, floor))
+            }
+            _ => LookAhead::AtLeast(1),
         }
     }
 
@@ -402,11 +405,11 @@ impl<'a> Walker<'a> {
                 }
             }
             (Form::Rows, Form::Bitmaps) => {
-                self.gathered.project(columns, shape);
+                self.gathered.project(cpu, columns, shape);
                 self.gathered.write_bitmaps(&mut self.shifts, bitmaps);
             }
             (Form::Rows, Form::Rows) => {
-                self.gathered.project(columns, shape);
+                self.gathered.project(cpu, columns, shape);
                 child.blocks.resize_with(1, Rows::default);
                 self.gathered.write_rows(shape, &mut child.blocks[0]);
             }

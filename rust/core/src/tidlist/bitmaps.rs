@@ -6,10 +6,11 @@
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::Cpu;
+use super::kernels::{self, BATCH, LINE, combine, ones};
 use crate::buffer::Buffer;
 
-/// Words in a cache line, and in the widest vector.
-pub const LINE: usize = 8;
+/// Words after the last bitmap: enough for a batch of narrow ones.
+const PADDING: usize = BATCH * LINE / 2;
 
 /// An item of a table.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -73,8 +74,8 @@ impl Bitmaps {
     pub(super) fn reshape(&mut self, width: usize, columns: usize) -> (&mut [u64], &mut [u64]) {
         self.width = width;
         let words = width * (columns + 1);
-        if self.lines.len() * LINE < words {
-            self.lines = bytemuck::zeroed_vec(words.div_ceil(LINE));
+        if self.lines.len() * LINE < words + PADDING {
+            self.lines = bytemuck::zeroed_vec((words + PADDING).div_ceil(LINE));
         }
         cast_slice_mut(&mut self.lines)[..words].split_at_mut(width)
     }
@@ -121,12 +122,13 @@ impl Bitmaps {
         let room = found.room(columns.len());
         let kept = by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
-            let own = view.column(at);
-            let mut kept = 0;
-            for (source, column) in (first..).zip(columns) {
-                let count = view.weigh(own, view.column(source));
-                room[kept] = Column { item: column.item, count, source: source as u32 };
-                kept += usize::from(count >= floor);
+            let (own, mut counts, mut kept) = (view.column(at), [[0; BATCH]; 8], 0);
+            for (columns, first) in columns.chunks(64).zip((first..).step_by(64)) {
+                for at in ones(view.weigh_many(cpu, own, (first, columns.len()), floor, &mut counts)) {
+                    let (item, count) = (columns[at].item, counts.as_flattened()[at]);
+                    room[kept] = Column { item, count, source: (first + at) as u32 };
+                    kept += 1;
+                }
             }
             kept
         });
@@ -145,6 +147,15 @@ impl Bitmaps {
     ) -> bool {
         by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
+            if W > 0 && W < LINE {
+                let mut counts = [[0; BATCH]; 8];
+                for (columns, first) in columns.chunks(64).zip((first..).step_by(64)) {
+                    if view.weigh_many(cpu, among, (first, columns.len()), floor, &mut counts) != 0 {
+                        return true;
+                    }
+                }
+                return false;
+            }
             for (source, column) in (first..).zip(columns) {
                 if column.count >= floor && view.weigh(among, view.column(source)) >= floor {
                     return true;
@@ -177,7 +188,7 @@ impl Bitmaps {
                 if count < floor {
                     return (run, count);
                 }
-                common.iter_mut().zip(bitmap).for_each(|(a, b)| *a &= b);
+                for (common, word) in common.iter_mut().zip(bitmap) { *common &= word; }
             }
             (columns.len(), count)
         })
@@ -190,9 +201,9 @@ impl Bitmaps {
         by_width!(cpu, parent.width, W => {
             let view = parent.view::<W>();
             let own = view.column(at);
-            for_blocks::<W>(shifts, view.shifts, own, |shift, _| shift);
+            combine::<W>(shifts, view.shifts, own, |shift, _| shift);
             for (bitmap, column) in bitmaps.chunks_exact_mut(own.len()).zip(columns) {
-                for_blocks::<W>(bitmap, own, view.column(column.source as usize), |a, b| a & b);
+                combine::<W>(bitmap, own, view.column(column.source as usize), |a, b| a & b);
             }
         });
     }
@@ -202,7 +213,13 @@ impl Bitmaps {
         let bitmap = self.column(at);
         cpu.run(
             #[inline(always)]
-            || bitmap.iter().map(|it| it.count_ones() as usize).sum(),
+            || {
+                let mut rows = 0;
+                for word in bitmap {
+                    rows += word.count_ones() as usize;
+                }
+                rows
+            },
         )
     }
 }
@@ -220,48 +237,36 @@ impl<'a, const W: usize> View<'a, W> {
         &self.bitmaps[at * self.shifts.len()..][..self.shifts.len()]
     }
 
-    /// The number of baskets in both bitmaps.
     #[inline(always)]
     fn weigh(self, a: &[u64], b: &[u64]) -> u32 {
-        let weight = |a: u64, b: u64, shift: u64| u64::from((a & b).count_ones()) << (shift & 63);
-        if W > 0 {
-            let (a, b) = (&a[..W], &b[..W]);
-            let weights = (0..W).map(|word| weight(a[word], b[word], self.shifts[word]));
-            return weights.sum::<u64>() as u32;
-        }
-        let mut sums = [0; LINE];
-        for ((a, b), shifts) in lines(a).iter().zip(lines(b)).zip(lines(self.shifts)) {
-            for lane in 0..LINE {
-                sums[lane] += weight(a[lane], b[lane], shifts[lane]);
-            }
-            keep_loop_rolled();
-        }
-        sums.iter().sum::<u64>() as u32
+        kernels::weigh::<W>(self.shifts, a, b)
     }
-}
 
-#[inline(always)]
-fn lines(words: &[u64]) -> &[[u64; LINE]] {
-    words.as_chunks().0
-}
-
-/// Stops the compiler from vectorising across lines, with gathers, when each line is a vector.
-#[inline(always)]
-fn keep_loop_rolled() {
-    std::hint::black_box(());
-}
-
-/// Sets `out` to `combine` of `a` and `b`, word by word.
-#[inline(always)]
-fn for_blocks<const W: usize>(out: &mut [u64], a: &[u64], b: &[u64], combine: fn(u64, u64) -> u64) {
-    if W > 0 {
-        let (a, b) = (&a[..W], &b[..W]);
-        let words: [u64; W] = std::array::from_fn(|word| combine(a[word], b[word]));
-        return out[..W].copy_from_slice(&words);
-    }
-    let out = out.as_chunks_mut::<LINE>().0;
-    for ((out, a), b) in out.iter_mut().zip(lines(a)).zip(lines(b)) {
-        *out = std::array::from_fn(|lane| combine(a[lane], b[lane]));
-        keep_loop_rolled();
+    /// Counts `own` against the `len` columns from `first` on, at most 64, and returns a bit for
+    /// each that reaches `floor`.
+    #[inline(always)]
+    fn weigh_many(
+        self,
+        cpu: Cpu,
+        own: &[u64],
+        (first, len): (usize, usize),
+        floor: u32,
+        counts: &mut [[u32; BATCH]; 8],
+    ) -> u64 {
+        // A batch of narrow bitmaps is cheap enough to run past the last, into the padding.
+        let batches = if W > 0 && W < LINE { len.div_ceil(BATCH) } else { len / BATCH };
+        let mut frequent = 0;
+        for (batch, counts) in counts.iter_mut().enumerate().take(batches) {
+            let others = &self.bitmaps[(first + batch * BATCH) * self.shifts.len()..];
+            let bits;
+            (*counts, bits) = kernels::weigh_batch::<W>(cpu, self.shifts, own, others, floor);
+            frequent |= u64::from(bits) << (batch * BATCH);
+        }
+        for at in batches * BATCH..len {
+            let count = self.weigh(own, self.column(first + at));
+            counts.as_flattened_mut()[at % 64] = count;
+            frequent |= u64::from(count >= floor) << at;
+        }
+        frequent & u64::MAX >> (64 - len)
     }
 }

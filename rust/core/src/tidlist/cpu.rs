@@ -56,8 +56,16 @@ impl Cpu {
         format!("{:?}", self.0).to_lowercase()
     }
 
+    /// Whether this is AVX-512, with all the features that [`Self::run`] enables for it.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn has_avx512(self) -> bool {
+        self.0 == Level::Avx512
+    }
+
     /// Calls `kernel`, compiled for this instruction set. The kernel and all that it calls must be
-    /// `#[inline(always)]`, or they are compiled without it.
+    /// `#[inline(always)]`, or they are compiled without it. Prefer `for` loops to `sum` and `fold`,
+    /// which are not always inlined.
     #[inline(always)]
     pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
         match self.0 {

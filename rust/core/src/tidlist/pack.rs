@@ -1,6 +1,6 @@
 //! Makes bitmaps narrow: drops the rows that no longer matter, and merges equal ones.
 
-use super::bitmaps::LINE;
+use super::kernels::{LINE, keep_loop_rolled, ones};
 use super::{Bitmaps, Column, Cpu};
 use crate::buffer::Buffer;
 
@@ -180,11 +180,10 @@ fn read_rows(
         tile.0[columns.len()..].fill([0; LINE]);
         transpose(cpu, &mut tile);
         for (lane, &word) in own.iter().enumerate().filter(|it| *it.1 != 0) {
-            let (mut masks, mut len, mut rest) = ([0; 64], 0, word);
-            while rest != 0 {
-                masks[len & 63] = tile.0[rest.trailing_zeros() as usize & 63][lane];
+            let (mut masks, mut len) = ([0; 64], 0);
+            for row in ones(word) {
+                masks[len % 64] = tile.0[row][lane];
                 len += 1;
-                rest &= rest - 1;
             }
             take(&masks[..len], table.shifts()[line * LINE + lane]);
         }
@@ -219,7 +218,7 @@ fn transpose(cpu: Cpu, tile: &mut Tile) {
                     std::array::from_fn(|i| (a[i] >> SIZE ^ b[i]) & low_halves);
                 *upper = std::array::from_fn(|i| a[i] ^ moved[i] << SIZE);
                 *lower = std::array::from_fn(|i| b[i] ^ moved[i]);
-                std::hint::black_box(());
+                keep_loop_rolled();
             }
         }
     }

@@ -1,0 +1,186 @@
+"""The miners on data large enough for every form of table, against a search on Python integers."""
+
+import os
+import random
+import subprocess
+import sys
+from collections import defaultdict
+from fractions import Fraction
+from functools import cache
+
+import pytest
+
+import basketry as bk
+import mining_twins as twins
+
+pytestmark = pytest.mark.filterwarnings("ignore::basketry.BasketryWarning")
+
+
+def sparse(rng):
+    weights = [1 / rank for rank in range(1, 1501)]
+    return [rng.choices(range(1500), weights, k=rng.randint(0, 9)) for _ in range(8000)], 9
+
+
+def dense(rng):
+    chances = [0.3 + 0.04 * item for item in range(17)]
+    return [[it for it in range(17) if rng.random() < chances[it]] for _ in range(9000)], 350
+
+
+def wide(rng):
+    return [[it for it in range(110) if rng.random() < 0.2] for _ in range(3000)], 37
+
+
+def repeated(rng):
+    rows = [rng.sample(range(900), rng.randint(1, 6)) + rng.sample(range(9), 2) for _ in range(500)]
+    return [row for row in rows for _ in range(int(rng.paretovariate(1) * 6) % 300)], 25
+
+
+def documents(rng):
+    long = [rng.sample(range(20_000), rng.randint(200, 600)) for _ in range(30)]
+    return long + [rng.sample(range(20_000), 5) for _ in range(4000)], 3
+
+
+def attributes_with_ids(rng):
+    """A few dense items among very many rare ones, so that tables stay rows far down."""
+    common = [[it for it in range(9) if rng.random() < 0.9] for _ in range(6000)]
+    return [[*row, 100 + at // 2] if at % 3 else row for at, row in enumerate(common)], 2
+
+
+SHAPES = [sparse, dense, wide, repeated, documents, attributes_with_ids]
+
+
+@cache
+def mined(shape):
+    """The rows, their baskets, the threshold, and the count of each frequent itemset."""
+    rows, min_count = shape(random.Random(1))
+    tids = defaultdict(int)
+    for at, row in enumerate(rows):
+        for item in row:
+            tids[item] |= 1 << at
+    counts = {}
+
+    def extend(prefix, among):
+        near, rest = set(), among
+        if among.bit_count() > 100:
+            near = tids
+        while rest and near is not tids:
+            near.update(rows[rest.bit_length() - 1])
+            rest ^= 1 << (rest.bit_length() - 1)
+        for item in near:
+            if (not prefix or item > prefix[-1]) and (among & tids[item]).bit_count() >= min_count:
+                counts[*prefix, item] = (among & tids[item]).bit_count()
+                extend((*prefix, item), among & tids[item])
+
+    extend((), (1 << len(rows)) - 1)
+    return rows, bk.Baskets(rows), min_count, counts
+
+
+def rows_of(table):
+    return sorted((tuple(items), count) for items, count in table.select("items", "count").rows())
+
+
+def splits(counts):
+    for items, count in counts.items():
+        for item in items if len(items) > 1 else ():
+            yield tuple(other for other in items if other != item), item, count
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_itemsets_of_each_kind(shape):
+    _, baskets, min_count, counts = mined(shape)
+    extended = defaultdict(int)
+    for part, _, count in splits(counts):
+        extended[part] = max(extended[part], count)
+    frequent = sorted(counts.items())
+    closed = bk.closed_itemsets(baskets, min_count=min_count)
+
+    assert rows_of(bk.frequent_itemsets(baskets, min_count=min_count)) == frequent
+    assert rows_of(closed) == [it for it in frequent if extended[it[0]] < it[1]]
+    assert rows_of(bk.expand_closed(closed)) == frequent
+    maximal = bk.maximal_itemsets(baskets, min_count=min_count)
+    assert rows_of(maximal) == [it for it in frequent if not extended[it[0]]]
+    assert rows_of(bk.frequent_itemsets(baskets, top=500)) == sorted(twins.by_count(counts)[:500])
+    assert baskets.count(list(counts)).to_list() == list(counts.values())
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_required_items_and_cosine(shape):
+    _, baskets, min_count, counts = mined(shape)
+    item, least = baskets.items["item"][2], Fraction(1, 25)
+    passing = {
+        items: count
+        for items, count in counts.items()
+        if len(items) > 1 and twins.reaches("cosine", least, count, [counts[it,] for it in items])
+    }
+
+    for options in ({}, {"containing": [item]}, {"max_size": 3}):
+        frequent = bk.frequent_itemsets(baskets, min_count=min_count, **options)
+        correlated = bk.correlated_itemsets(baskets, min_count=min_count, min_cosine=least, **options)
+        assert rows_of(frequent) == sorted(twins.selected(counts, **options).items())
+        assert rows_of(correlated) == sorted(twins.selected(passing, **options).items())
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_rules(shape):
+    _, baskets, min_count, counts = mined(shape)
+    favourites = baskets.items["item"][:2].to_list()
+    expected = sorted(
+        (list(part), [item], count, counts[part], counts[item,])
+        for part, item, count in splits(counts)
+        if 5 * count >= counts[part]
+    )
+
+    def found(**options):
+        rules = bk.association_rules(baskets, min_count=min_count, min_confidence=0.2, **options)
+        return sorted(rules[:, :5].rows())
+
+    assert found() == expected
+    assert found(consequent=favourites) == [it for it in expected if it[1][0] in favourites]
+    given = bk.frequent_itemsets(baskets, min_count=min_count, max_size=4)
+    assert found(max_consequent_size=2, max_size=4) == found(max_consequent_size=2, itemsets=given)
+
+
+def results(baskets, min_count, **options):
+    return [
+        bk.frequent_itemsets(baskets, min_count=min_count, **options),
+        bk.closed_itemsets(baskets, min_count=min_count, **options),
+        bk.closed_itemsets(baskets, top=300, **options),
+        bk.maximal_itemsets(baskets, min_count=min_count, **options),
+        bk.correlated_itemsets(baskets, min_count=min_count, min_cosine=0.05, kind="closed", **options),
+        bk.correlated_itemsets(baskets, **options),
+        bk.association_rules(baskets, min_count=min_count, max_size=4, max_consequent_size=2, **options),
+        bk.association_rules(baskets, **options),
+    ]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_rows_come_in_one_order_at_any_thread_count(shape):
+    _, baskets, min_count, _ = mined(shape)
+    alone = results(baskets, min_count, threads=1)
+
+    for threads in (2, 7):
+        shared = results(baskets, min_count, threads=threads)
+        assert [a.equals(b) for a, b in zip(alone, shared, strict=True)] == [True] * len(alone)
+
+
+def fingerprint():
+    made = [shape(random.Random(1)) for shape in SHAPES]
+    tables = [table for rows, count in made for table in results(bk.Baskets(rows), count)]
+    return [hash(tuple(table.hash_rows())) for table in tables]
+
+
+@pytest.mark.parametrize("cpu", ["avx2", "portable"])
+def test_other_instruction_sets_give_the_same_tables(cpu):
+    script = "import test_mining_shapes as it; print(it.bk._core.cpu(), it.fingerprint())"
+    run = subprocess.run(
+        [sys.executable, "-c", script],
+        env=os.environ | {"BASKETRY_CPU": cpu},
+        cwd=os.path.dirname(__file__),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+
+    if not run.stdout.startswith(cpu):
+        pytest.skip(f"this CPU lacks {cpu}")
+    assert run.stdout == f"{cpu} {fingerprint()}\n"
