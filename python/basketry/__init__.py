@@ -1,5 +1,8 @@
 """Find what goes together in baskets: itemsets, rules and the measures that say which matter."""
 
+import importlib
+from types import ModuleType
+
 from basketry import _core
 from basketry.baskets import Baskets as Baskets
 from basketry.errors import BasketryWarning as BasketryWarning
@@ -15,3 +18,10 @@ from basketry.summaries import *
 from basketry.usage import *
 
 __version__ = _core.VERSION
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Load the modules that need an extra on first use."""
+    if name in ("mlxtend", "plot", "spark"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,8 +1,18 @@
+from typing import Self, final
+
 import polars as pl
 from basketry._job import Job
 from basketry.mining.query import ItemsetQuery, RuleQuery
 
 from . import Encoded, Table
+
+@final
+class Scan:
+    """A running search. Each step gives a table, if one is ready, and the progress."""
+
+    def __new__(cls, data: Encoded, options: ItemsetQuery, threads: int | None) -> Self: ...
+    def __iter__(self) -> Self: ...
+    def __next__(self) -> tuple[Table | None, int, int]: ...
 
 def itemsets(data: Encoded, options: ItemsetQuery, job: Job) -> Table: ...
 def count_itemsets(data: Encoded, options: ItemsetQuery, job: Job) -> tuple[int, int]:

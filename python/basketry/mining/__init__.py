@@ -9,6 +9,7 @@ from basketry.mining.itemsets import (
     maximal_itemsets,
 )
 from basketry.mining.rules import association_rules
+from basketry.mining.scan import scan_itemsets
 
 __all__ = [
     "association_rules",
@@ -18,4 +19,5 @@ __all__ = [
     "expand_closed",
     "frequent_itemsets",
     "maximal_itemsets",
+    "scan_itemsets",
 ]

@@ -11,6 +11,7 @@ use crate::job::Job;
 
 /// Baskets whose item `i` has the `i`th of the labels, which are in ascending order.
 #[pyclass(frozen, module = "basketry._core")]
+#[derive(Clone)]
 pub struct Encoded {
     pub baskets: Arc<Baskets>,
     pub labels: Labels,

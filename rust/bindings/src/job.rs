@@ -36,7 +36,7 @@ impl Job<'_> {
     }
 }
 
-fn to_python(error: Error) -> PyErr {
+pub fn to_python(error: Error) -> PyErr {
     let message = error.to_string();
     match error {
         Error::Cancelled => PyKeyboardInterrupt::new_err(message),

@@ -8,6 +8,7 @@ mod measures;
 mod mining;
 mod negative;
 mod sample;
+mod scan;
 mod shards;
 mod summaries;
 mod usage;

@@ -18,6 +18,8 @@ use crate::job::Job;
 pub mod mining {
     #[pymodule_export]
     use super::{count_itemsets, expand_closed, itemsets, rules};
+    #[pymodule_export]
+    use crate::scan::Scan;
 }
 
 fn choose<T: Copy>(name: &str, options: &[(&str, T)]) -> PyResult<T> {

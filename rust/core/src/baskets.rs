@@ -129,8 +129,9 @@ impl Baskets {
     ///
     /// A search then finds the itemsets of the whole data whose first item, in the SA-SET order,
     /// is `owned`, or the rules with such an antecedent, provided that every basket with an owned
-    /// item is here. Required items, the best rules and the counts of consequents of several items
-    /// depend on other baskets too, so they cannot be had from a shard.
+    /// item is here. With required items, the shard must own every item and hold every basket
+    /// that has them. The best rules and the counts of consequents of several items depend on
+    /// other baskets too, so they cannot be had from a shard.
     ///
     /// # Panics
     /// If there is not one count and one flag per item.

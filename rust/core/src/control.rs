@@ -29,6 +29,8 @@ pub struct Control {
     reason: OnceLock<Error>,
     done: AtomicU64,
     total: AtomicU64,
+    /// Whether [`Control::each`] is reporting the progress.
+    nested: AtomicBool,
 }
 
 impl Control {
@@ -67,13 +69,27 @@ impl Control {
 
     /// Starts a stage of `steps` steps.
     pub fn begin(&self, steps: usize) {
-        self.done.store(0, Relaxed);
-        self.total.store(steps as u64, Relaxed);
+        if !self.nested.load(Relaxed) {
+            self.done.store(0, Relaxed);
+            self.total.store(steps as u64, Relaxed);
+        }
     }
 
     /// Marks steps of the current stage as finished.
     pub fn advance(&self, steps: usize) {
-        self.done.fetch_add(steps as u64, Relaxed);
+        if !self.nested.load(Relaxed) {
+            self.done.fetch_add(steps as u64, Relaxed);
+        }
+    }
+
+    /// Runs a stage of `steps` steps whose own stages go unreported. `work` gets a function to
+    /// call after each step.
+    pub fn each<T>(&self, steps: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
+        self.begin(steps);
+        self.nested.store(true, Relaxed);
+        let outcome = work(&|| _ = self.done.fetch_add(1, Relaxed));
+        self.nested.store(false, Relaxed);
+        outcome
     }
 
     fn progress(&self) -> Progress {

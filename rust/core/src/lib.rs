@@ -44,7 +44,9 @@ pub use error::Error;
 pub use expand::expand_closed;
 pub use mean::Mean;
 pub use ratio::Ratio;
-pub use search::{Correlation, Kind, Query, Sizes, Total, count_itemsets, itemsets, top_itemsets};
-pub use sink::{ItemsetColumns, Trie};
+pub use search::{
+    Correlation, Kind, Query, Sizes, Total, count_itemsets, itemsets, stream_itemsets, top_itemsets,
+};
+pub use sink::{ItemsetColumns, Outlet, Trie};
 pub use tidlist::Cpu;
 pub use unfilled::Lists;

@@ -285,6 +285,10 @@ impl<S: Sink> Miner for Correlated<'_, S> {
         Ok(())
     }
 
+    fn can_fork(&self) -> bool {
+        self.sink.can_fork()
+    }
+
     fn fork(&self) -> Self {
         Self {
             path: self.path.clone(),

@@ -113,6 +113,10 @@ impl<S: Sink> Miner for Frequent<S> {
         Ok(())
     }
 
+    fn can_fork(&self) -> bool {
+        self.sink.can_fork()
+    }
+
     fn fork(&self) -> Self {
         Self { path: self.path.clone(), sink: self.sink.fork(), ..*self }
     }

@@ -9,7 +9,7 @@ pub(crate) mod walk;
 
 use num_bigint::BigUint;
 
-use crate::sink::{Budget, Path, Sink, Tally, Top, Trie, TrieSink};
+use crate::sink::{Budget, Outlet, Path, Sink, Tally, Top, Trie, TrieSink};
 use crate::{Baskets, Control, Flow, Mean, Ratio};
 use correlated::{Correlated, Setting};
 use frequent::Frequent;
@@ -86,6 +86,20 @@ pub fn itemsets(
     search(baskets, query, sink, control)?.0.finish()
 }
 
+/// Hands the rows of [`itemsets`] to `outlet` in parts, as they are found. The search waits for
+/// the outlet. It runs on one thread, since a second would have to keep all that it finds ahead.
+pub fn stream_itemsets(
+    baskets: &Baskets,
+    query: &Query,
+    limit: Option<u64>,
+    outlet: Outlet,
+    control: &Control,
+) -> Flow {
+    let budget = Budget::streamed(limit, control);
+    let sink = TrieSink::streaming(query.sizes, &budget, outlet);
+    outlet(search(baskets, query, sink, control)?.0.finish()?)
+}
+
 /// The size of a search.
 pub struct Total {
     pub itemsets: BigUint,
@@ -127,7 +141,12 @@ pub fn top_itemsets(
 }
 
 /// Runs the query into the sink. Also returns the number of nodes whose measure was computed.
-fn search<S: Sink>(baskets: &Baskets, query: &Query, sink: S, control: &Control) -> Flow<(S, u64)> {
+pub(crate) fn search<S: Sink>(
+    baskets: &Baskets,
+    query: &Query,
+    sink: S,
+    control: &Control,
+) -> Flow<(S, u64)> {
     let Query { kind, min_count, sizes, .. } = *query;
     assert!(min_count >= 1 && sizes.min >= 1);
     if query.containing.iter().any(|it| query.excluding.contains(it)) {

@@ -43,7 +43,10 @@ impl<'a> Root<'a> {
     /// The count of the root's own itemset. For a shard it is more than any item's, as an item in
     /// every basket must stay a child for its owner to report.
     pub fn node_count(&self) -> u32 {
-        self.baskets.owned().map_or(self.count(), |_| self.baskets.total() + 1)
+        match (self.baskets.owned(), &self.chosen) {
+            (Some(_), None) => self.baskets.total() + 1,
+            _ => self.count(),
+        }
     }
 
     /// Whether the search covers the itemsets that start with this item.

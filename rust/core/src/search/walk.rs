@@ -39,6 +39,11 @@ pub trait Miner: Sized + Send + Sync {
     /// the place in the tree where it found it.
     fn visit(&mut self, walker: &mut Walker, node: Node) -> Flow;
 
+    /// Whether other threads may take over subtrees.
+    fn can_fork(&self) -> bool {
+        true
+    }
+
     /// A miner at the same place, with no results.
     fn fork(&self) -> Self;
 
@@ -303,7 +308,7 @@ impl<'a> Walker<'a> {
         children: Range<usize>,
     ) -> Flow {
         let heavy = children.end >= 10 || table.form == Form::Rows || table.bitmaps.width() > 256;
-        let shareable = self.parallel && heavy && table.form != Form::Bare;
+        let shareable = self.parallel && heavy && table.form != Form::Bare && miner.can_fork();
         for at in children.clone() {
             self.control.check()?;
             // Work is offered only when none of this thread's is waiting to be taken.

@@ -8,6 +8,8 @@ use crate::{Control, Error, Flow};
 pub struct Budget<'a> {
     pub control: &'a Control,
     limit: Option<u64>,
+    /// Whether the results stay in memory.
+    kept: bool,
     results: AtomicU64,
     bytes: AtomicU64,
 }
@@ -21,13 +23,18 @@ fn add(counter: &AtomicU64, amount: u64) -> (u64, u64) {
 
 impl<'a> Budget<'a> {
     pub fn new(limit: Option<u64>, control: &'a Control) -> Self {
-        Self { control, limit, results: AtomicU64::new(0), bytes: AtomicU64::new(0) }
+        Self { control, limit, kept: true, results: AtomicU64::new(0), bytes: AtomicU64::new(0) }
+    }
+
+    /// For results that are passed on as they come, and so need not fit in memory.
+    pub fn streamed(limit: Option<u64>, control: &'a Control) -> Self {
+        Self { kept: false, ..Self::new(limit, control) }
     }
 
     /// Fails unless there could be `results` more, that will take `bytes` more.
     pub fn foresee(&self, results: u64, bytes: u64) -> Flow {
         self.admit(self.results.load(Relaxed).saturating_add(results))?;
-        match bytes < CHECKED_FROM {
+        match bytes < CHECKED_FROM || !self.kept {
             true => Ok(()),
             false => self.control.afford(self.bytes.load(Relaxed).saturating_add(bytes)),
         }
@@ -37,7 +44,7 @@ impl<'a> Budget<'a> {
     pub fn spend(&self, results: u64, bytes: u64) -> Flow {
         self.admit(add(&self.results, results).1)?;
         let (old, new) = add(&self.bytes, bytes);
-        if old / CHECKED_FROM < new / CHECKED_FROM {
+        if self.kept && old / CHECKED_FROM < new / CHECKED_FROM {
             self.control.afford(new)?;
         }
         self.control.check()

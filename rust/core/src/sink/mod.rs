@@ -16,7 +16,7 @@ pub use path::Path;
 pub use pieces::Pieces;
 pub use tally::Tally;
 pub use top::Top;
-pub use trie::{Trie, TrieSink};
+pub use trie::{Outlet, Trie, TrieSink};
 
 use crate::Flow;
 
@@ -30,6 +30,11 @@ pub trait Sink: Send + Sync + Sized {
 
     /// Appends what a fork took.
     fn join(&mut self, later: Self);
+
+    /// False if results must arrive in their final order, and so from one thread.
+    fn can_fork(&self) -> bool {
+        true
+    }
 
     /// The count below which nothing is wanted any more.
     fn floor(&self) -> u32 {

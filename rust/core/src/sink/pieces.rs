@@ -31,7 +31,12 @@ impl<'a, P: Clone> Pieces<'a, P> {
         self.budget.control.check()
     }
 
-    pub fn finish(self) -> Flow<Vec<P>> {
-        self.check().map(|()| self.pieces)
+    pub fn len(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// Takes out the pieces so far.
+    pub fn finish(&mut self) -> Flow<Vec<P>> {
+        self.check().map(|()| std::mem::take(&mut self.pieces))
     }
 }

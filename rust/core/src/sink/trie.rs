@@ -10,6 +10,9 @@ pub const MAX_OPTIONAL: usize = 10;
 /// A piece ends at about this many items, so that its rows stay in the cache while they are filled.
 const PIECE_ITEMS: u64 = 1 << 15;
 
+/// The most pieces that go to an outlet at a time.
+const MAX_BATCH: usize = 32;
+
 /// Sets the item at a depth of the path, and drops what lay deeper.
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -51,17 +54,46 @@ fn bytes(itemsets: u64, items: u64) -> u64 {
     (itemsets.saturating_mul(24)).saturating_add(items.saturating_mul(8))
 }
 
+/// Takes the parts of a result that is not kept, in order.
+pub type Outlet<'a> = &'a (dyn Fn(Trie) -> Flow + Sync);
+
 pub struct TrieSink<'a> {
     sizes: Sizes,
     pieces: Pieces<'a, Piece>,
     current: Piece,
     /// Whether the steps so far lead to another path than the one that comes next.
     astray: bool,
+    /// Where pieces go, and how many are to gather first.
+    outlet: Option<(Outlet<'a>, usize)>,
 }
 
 impl<'a> TrieSink<'a> {
     pub fn new(sizes: Sizes, budget: &'a Budget) -> Self {
-        Self { sizes, pieces: Pieces::new(budget), current: Piece::default(), astray: true }
+        Self {
+            sizes,
+            pieces: Pieces::new(budget),
+            current: Piece::default(),
+            astray: true,
+            outlet: None,
+        }
+    }
+
+    /// A sink that passes its pieces on. [`Self::finish`] returns only the last of them.
+    pub fn streaming(sizes: Sizes, budget: &'a Budget, outlet: Outlet<'a>) -> Self {
+        Self { outlet: Some((outlet, 1)), ..Self::new(sizes, budget) }
+    }
+
+    #[cold]
+    fn next_piece(&mut self) -> Flow {
+        self.end_piece();
+        if let Some((outlet, batch)) = &mut self.outlet
+            && self.pieces.len() >= *batch
+        {
+            // Batches start small, for a reader who wants the first rows only.
+            *batch = MAX_BATCH.min(2 * *batch);
+            outlet(Trie { pieces: self.pieces.finish()?, sizes: self.sizes })?;
+        }
+        self.pieces.check()
     }
 
     pub fn finish(mut self) -> Flow<Trie> {
@@ -127,10 +159,13 @@ impl Sink for TrieSink<'_> {
             piece.steps.push(Step { depth, item, count });
         }
         if piece.items >= PIECE_ITEMS {
-            self.end_piece();
-            return self.pieces.check();
+            return self.next_piece();
         }
         Ok(())
+    }
+
+    fn can_fork(&self) -> bool {
+        self.outlet.is_none()
     }
 
     fn fork(&self) -> Self {
