@@ -1,3 +1,6 @@
 """Recommendations, evaluation and the report."""
 
-__all__: list[str] = []
+from basketry.usage.evaluation import evaluate
+from basketry.usage.recommendations import recommend
+
+__all__ = ["evaluate", "recommend"]
