@@ -45,6 +45,7 @@ def evaluate(
         else:
             x, y = (baskets._count(rules[side], None, job) for side in SIDES)
             a = baskets._count(rules.select(pl.concat_list(SIDES)).to_series(), None, job)
-    counts = pl.DataFrame(dict(zip(COUNTS, (a, x, y, len(baskets)), strict=True)))
+    n = pl.repeat(len(baskets), len(a), dtype=pl.Int64, eager=True)
+    counts = pl.DataFrame(dict(zip(COUNTS, (a, x, y, n), strict=True)))
     found = counts.select("count", measure("confidence"), measure("lift"))
     return rules.with_columns(found.select(pl.all().name.prefix("holdout_")))
