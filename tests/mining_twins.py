@@ -21,7 +21,8 @@ def selected(found, min_size=1, max_size=None, containing=()):
     return {
         items: count
         for items, count in found.items()
-        if max(min_size, 1) <= len(items) <= (max_size or math.inf) and set(containing) <= set(items)
+        if max(min_size, 1) <= len(items) <= (max_size or math.inf)
+        and set(containing) <= set(items)
     }
 
 
@@ -33,7 +34,9 @@ def itemsets(rows, kind, min_count, excluding=(), **selection):
         others = (item for item in singles if item not in items)
         return max((counts[tuple(sorted((*items, item)))] for item in others), default=0)
 
-    ceiling = {"all": lambda _: math.inf, "closed": lambda n: n, "maximal": lambda _: min_count}[kind]
+    ceiling = {"all": lambda _: math.inf, "closed": lambda n: n, "maximal": lambda _: min_count}[
+        kind
+    ]
     found = {
         items: count
         for items, count in counts.items()
@@ -101,7 +104,12 @@ def by_cosine(found, rows):
 
     def compare(first, second):
         keys = [
-            (-(math.prod(Fraction(n, counts[it]) for it in items) ** len(other)), -n, len(items), items)
+            (
+                -(math.prod(Fraction(n, counts[it]) for it in items) ** len(other)),
+                -n,
+                len(items),
+                items,
+            )
             for (items, n), (other, _) in ((first, second), (second, first))
         ]
         return -1 if keys[0] < keys[1] else 1

@@ -159,7 +159,12 @@ def test_item_columns_keep_the_label_type(dtype):
 @pytest.mark.parametrize(
     ("miner", "rows", "options", "reason"),
     [
-        (bk.frequent_itemsets, D, {"min_support": 0.9}, r"frequent item .* 5 of 8 baskets \(0.625\)"),
+        (
+            bk.frequent_itemsets,
+            D,
+            {"min_support": 0.9},
+            r"frequent item .* 5 of 8 baskets \(0.625\)",
+        ),
         (bk.frequent_itemsets, D, {"min_count": 3, "min_size": 3}, "Try min_count=2"),
         (bk.frequent_itemsets, D, {"min_size": 4}, "No basket holds 4 or more"),
         (bk.frequent_itemsets, D, {"containing": ["A"]}, "No basket holds 'A'. Did you mean 'a'"),
@@ -193,7 +198,9 @@ def test_two_long_baskets_answer_at_once():
     assert bk.count_itemsets(TWINS, min_count=2) == 1_099_511_627_775
     assert bk.frequent_itemsets(TWINS, min_count=2, max_size=2).height == 820
     assert bk.association_rules(TWINS, min_count=2, max_size=2).height == 1560
-    with pytest.raises(bk.TooManyResults, match="max_size=3 gives 10,700; closed_itemsets gives 1;"):
+    with pytest.raises(
+        bk.TooManyResults, match="max_size=3 gives 10,700; closed_itemsets gives 1;"
+    ):
         bk.frequent_itemsets(TWINS, min_count=2)
     with pytest.raises(bk.TooManyResults, match=r"more than 10,000,000 rules.*max_size=3"):
         bk.association_rules(TWINS, min_count=2)
@@ -253,7 +260,9 @@ def test_only_rules_that_lead_to_one_item():
 def test_fresh_processes_give_the_same_rows():
     names = dict(zip("abcd", ["milk", "tea", "jam", "egg"], strict=True))
     rows = [{names[item] for item in row} for row in D]
-    script = "import basketry as bk; print(bk.frequent_itemsets({}, min_count=2, threads={}).rows())"
+    script = (
+        "import basketry as bk; print(bk.frequent_itemsets({}, min_count=2, threads={}).rows())"
+    )
     printed = {
         subprocess.check_output([sys.executable, "-c", script.format(rows, threads)], text=True)
         for threads in (1, 2, 2)

@@ -103,7 +103,9 @@ def test_measure_columns_hold_their_formulas(rows):
     for items, count, _, *values in found.rows():
         shares = [count / sum(item in row for row in rows) for item in items]
         cosine = math.prod(shares) ** (1 / len(shares))
-        assert values == pytest.approx([cosine, min(shares), sum(shares) / len(shares), max(shares)])
+        assert values == pytest.approx(
+            [cosine, min(shares), sum(shares) / len(shares), max(shares)]
+        )
 
 
 RULE_OPTIONS = optional(
@@ -158,7 +160,9 @@ def test_best_rules_need_no_threshold(rows, options, top, by):
 def test_expanding_closed_itemsets_recovers_the_frequent_ones(rows, min_count):
     expanded = bk.expand_closed(bk.closed_itemsets(rows, min_count=min_count))
 
-    assert expanded.sort("items").equals(bk.frequent_itemsets(rows, min_count=min_count).sort("items"))
+    assert expanded.sort("items").equals(
+        bk.frequent_itemsets(rows, min_count=min_count).sort("items")
+    )
 
 
 @given(tables(), st.lists(st.lists(st.sampled_from("abcdefgz"), max_size=5), max_size=30))

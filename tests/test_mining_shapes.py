@@ -31,8 +31,9 @@ def wide(rng):
 
 
 def repeated(rng):
+    """Enough rows for equal ones to be merged in the first table."""
     rows = [rng.sample(range(900), rng.randint(1, 6)) + rng.sample(range(9), 2) for _ in range(500)]
-    return [row for row in rows for _ in range(int(rng.paretovariate(1) * 6) % 300)], 25
+    return [row for row in rows for _ in range(int(rng.paretovariate(1) * 60) % 3000)], 250
 
 
 def documents(rng):
@@ -42,7 +43,7 @@ def documents(rng):
 
 def attributes_with_ids(rng):
     """A few dense items among very many rare ones, so that tables stay rows far down."""
-    common = [[it for it in range(9) if rng.random() < 0.9] for _ in range(6000)]
+    common = [[it for it in range(6) if rng.random() < 0.9] for _ in range(6000)]
     return [[*row, 100 + at // 2] if at % 3 else row for at, row in enumerate(common)], 2
 
 
@@ -115,7 +116,9 @@ def test_required_items_and_cosine(shape):
 
     for options in ({}, {"containing": [item]}, {"max_size": 3}):
         frequent = bk.frequent_itemsets(baskets, min_count=min_count, **options)
-        correlated = bk.correlated_itemsets(baskets, min_count=min_count, min_cosine=least, **options)
+        correlated = bk.correlated_itemsets(
+            baskets, min_count=min_count, min_cosine=least, **options
+        )
         assert rows_of(frequent) == sorted(twins.selected(counts, **options).items())
         assert rows_of(correlated) == sorted(twins.selected(passing, **options).items())
 
@@ -146,9 +149,13 @@ def results(baskets, min_count, **options):
         bk.closed_itemsets(baskets, min_count=min_count, **options),
         bk.closed_itemsets(baskets, top=300, **options),
         bk.maximal_itemsets(baskets, min_count=min_count, **options),
-        bk.correlated_itemsets(baskets, min_count=min_count, min_cosine=0.05, kind="closed", **options),
+        bk.correlated_itemsets(
+            baskets, min_count=min_count, min_cosine=0.05, kind="closed", **options
+        ),
         bk.correlated_itemsets(baskets, **options),
-        bk.association_rules(baskets, min_count=min_count, max_size=4, max_consequent_size=2, **options),
+        bk.association_rules(
+            baskets, min_count=min_count, max_size=4, max_consequent_size=2, **options
+        ),
         bk.association_rules(baskets, **options),
     ]
 

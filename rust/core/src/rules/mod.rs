@@ -2,9 +2,9 @@
 
 mod given;
 mod judge;
-mod memo;
+pub(crate) mod memo;
 mod mined;
-mod table;
+pub(crate) mod table;
 
 pub use given::rules_from;
 pub use mined::rules;

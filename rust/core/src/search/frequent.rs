@@ -20,8 +20,9 @@ impl<S: Sink> Frequent<S> {
 
     #[inline]
     fn all(&mut self, walker: &mut Walker, node: Node, floor: u32) -> Flow {
-        let levels = self.levels();
-        if levels == 0 || node.candidates().is_empty() {
+        let (levels, floor) =
+            (self.levels(), floor.max(self.sink.floor_from(self.path.fixed() + 1)));
+        if levels == 0 || node.candidates().is_empty() || floor > node.count {
             return self.sink.take(&mut self.path, node.count);
         }
         walker.enter(node, floor);

@@ -3,6 +3,7 @@
 mod correlated;
 mod frequent;
 mod plan;
+mod repeats;
 pub(crate) mod root;
 mod rows;
 pub(crate) mod walk;

@@ -3,7 +3,7 @@
 //! Costs are in CPU cycles, fitted on the benchmark. The choice between rows and bitmaps affects
 //! the order of results, so it depends on item counts only: never on threads or the CPU.
 
-use super::walk::Descent;
+use super::walk::{Descent, Passed};
 use crate::tidlist::Column;
 
 /// What is known of a table before it is built.
@@ -12,7 +12,7 @@ pub struct Outlook<'a> {
     pub count: u32,
     pub tail: &'a [Column],
     pub passed: &'a [Column],
-    pub whole_rows: bool,
+    pub asked: Passed,
     pub descent: &'a Descent,
 }
 
@@ -45,7 +45,7 @@ impl Outlook<'_> {
 
     /// The share of the other columns that a child is counted against, on average.
     fn reach(&self) -> f64 {
-        if self.whole_rows { 1.0 } else { 0.5 }
+        if self.asked == Passed::Nothing { 0.5 } else { 1.0 }
     }
 
     /// Whether bitmaps beat rows.
@@ -58,10 +58,10 @@ impl Outlook<'_> {
         }
         let pairs = self.tail.len() as f64 * columns * self.reach();
         let bitmaps =
-            pairs * (k!("K_PAIR", 3.0) + words * k!("K_WORD", 0.2)) + columns * words / 4.0;
+            pairs * (k!("K_PAIR", 1.5) + words * k!("K_WORD", 0.2)) + columns * words / 4.0;
         let row_length = all_cells / rows * self.reach();
         let nodes = self.tail.len() as f64 * 200.0;
-        bitmaps < nodes + tail_cells * (k!("K_OCC", 30.0) + k!("K_CELL", 6.0) * row_length)
+        bitmaps < nodes + tail_cells * (k!("K_OCC", 30.0) + k!("K_CELL", 3.0) * row_length)
     }
 
     /// How many pairs of columns the search under this table will count, if items are independent.
@@ -69,7 +69,10 @@ impl Outlook<'_> {
         let items = self.tail.len() as f64;
         let share = cells(self.tail) / items / f64::from(self.count);
         let depth = (f64::from(self.descent.floor) / f64::from(self.count)).ln() / share.ln();
-        let depth = depth.min(self.descent.levels as f64).min(k!("K_DEPTH", 3.0)).max(1.0);
+        let depth = depth
+            .min(self.descent.levels as f64)
+            .min(if self.asked == Passed::Counts { 3.0 } else { k!("K_DEPTH", 6.0) })
+            .max(1.0);
         let (mut nodes, mut level, mut size) = (0.0, 1.0, 0.0);
         while size < depth && size < items {
             level *= (items - size) / (size + 1.0);
@@ -86,9 +89,10 @@ impl Outlook<'_> {
             return Narrowing::None;
         }
         let (width, rows) = (width as f64, rows() as f64);
-        let per_word = self.intersections() * k!("K_GAIN", 0.2);
+        let per_word = self.intersections()
+            * if self.asked == Passed::Counts { k!("K_GAINC", 0.1) } else { k!("K_GAIN", 0.2) };
         let groups = (self.columns() / 64.0).ceil();
-        let squeeze = groups * (k!("K_FIX", 600.0) + width * 50.0 + rows * 3.0);
+        let squeeze = groups * (k!("K_FIX", 1500.0) + width * 50.0 + rows * 3.0);
         let squeeze_gain = per_word * (width - (rows / 64.0).max(2.0) - 2.0) - squeeze;
         let merge = squeeze + rows * k!("K_MERGE", 12.0);
         let merge_gain =

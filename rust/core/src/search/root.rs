@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::repeats::Repeats;
 use super::rows::{DROPPED, Rows, Shape};
 use crate::baskets::STRIDE;
 use crate::buffer::{Buffer, LANES};
@@ -87,17 +88,20 @@ impl<'a> Root<'a> {
             let offsets = self.baskets.offsets();
             let most = offsets[share.end] - offsets[share.start];
             block.stream.reserve(most.min(cells as usize) + share.len());
-            let mut cells = Buffer::default();
+            let (mut cells, mut repeats) = (Buffer::default(), Repeats::new(share.len()));
             Cpu::best().run(
                 #[inline(always)]
                 || {
                     for row in self.rows(share) {
                         control.check()?;
+                        let start = block.stream.len();
                         append_row(row, &map, shape, &mut cells, &mut block.stream);
+                        repeats.merge_last(&mut block.stream, start);
                     }
                     Ok(())
                 },
             )?;
+            repeats.finish(&mut block, shape);
             block.index(shape);
             Ok(block)
         });

@@ -371,7 +371,7 @@ impl<'a> Walker<'a> {
         let whole_rows = passed != Passed::Nothing;
         let columns = self.tail.len() + self.passed.len();
         let outlook =
-            |tail, passed| Outlook { count: node.count, tail, passed, whole_rows, descent };
+            |tail, rest| Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
         child.form = match node.table.form {
             _ if columns < 2 || (descent.levels < 2 && !whole_rows) => Form::Bare,
             Form::Bitmaps => Form::Bitmaps,
@@ -391,7 +391,7 @@ impl<'a> Walker<'a> {
 
         let (cpu, control, columns) = (self.cpu, self.control, &child.columns[..]);
         let (tail, rest) = columns.split_at(shape.tail as usize);
-        let outlook = Outlook { count: node.count, tail, passed: rest, whole_rows, descent };
+        let outlook = Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
         let merge_by = || {
             let tail = u64::MAX >> (64 - shape.tail);
             let all = u64::MAX >> (64 - shape.columns);

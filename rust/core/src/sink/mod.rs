@@ -41,6 +41,11 @@ pub trait Sink: Send + Sync + Sized {
         0
     }
 
+    /// The same for itemsets of `size` items or more.
+    fn floor_from(&self, _size: usize) -> u32 {
+        self.floor()
+    }
+
     /// The cosine below which nothing is wanted any more, to within rounding.
     fn cosine_floor(&self) -> f64 {
         0.0

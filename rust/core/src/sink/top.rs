@@ -1,7 +1,7 @@
 //! Keeps the best itemsets, and raises the search's threshold as they come in.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use itertools::Itertools;
 
@@ -23,7 +23,8 @@ pub struct Top<'a> {
     sizes: Sizes,
     /// The item counts, if itemsets rank by cosine first.
     by_cosine: Option<&'a [u32]>,
-    floor: AtomicU32,
+    /// The count of the itemset to beat in the upper half, and its size in the lower.
+    floor: AtomicU64,
     cosine_floor: AtomicU64,
 }
 
@@ -33,7 +34,7 @@ impl<'a> Top<'a> {
             best: Best::new(top, budget),
             sizes,
             by_cosine,
-            floor: AtomicU32::new(0),
+            floor: AtomicU64::new(0),
             cosine_floor: AtomicU64::new(0f64.to_bits()),
         }
     }
@@ -60,7 +61,7 @@ impl<'a> Top<'a> {
                 let floor = cosine.value * (1.0 - ROUNDING);
                 self.cosine_floor.store(floor.to_bits(), Relaxed);
             }
-            None => self.floor.store(worst.count.0, Relaxed),
+            None => self.floor.store(u64::from(worst.count.0) << 32 | worst.size as u64, Relaxed),
         }
     }
 }
@@ -92,7 +93,12 @@ impl Sink for &Top<'_> {
     fn join(&mut self, _later: Self) {}
 
     fn floor(&self) -> u32 {
-        self.floor.load(Relaxed)
+        self.floor_from(0)
+    }
+
+    fn floor_from(&self, size: usize) -> u32 {
+        let floor = self.floor.load(Relaxed);
+        (floor >> 32) as u32 + u32::from(size > floor as u32 as usize)
     }
 
     fn cosine_floor(&self) -> f64 {

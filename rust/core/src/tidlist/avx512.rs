@@ -1,4 +1,7 @@
 //! The kernels that the compiler does not find on its own: sums across lanes, and lane masks.
+//!
+//! They enable no CPU features themselves, since that would keep them from being inlined. The
+//! features come from [`super::Cpu::run`].
 
 use std::arch::x86_64::*;
 
@@ -6,60 +9,68 @@ use bytemuck::cast;
 
 use super::kernels::{BATCH, LINE, lines};
 
-/// The sums of neighbouring lanes: those of `a`, then those of `b`.
-#[inline]
-#[target_feature(enable = "avx512f")]
-fn pair_sums(a: __m512i, b: __m512i) -> __m512i {
-    let even = _mm512_permutex2var_epi64(a, _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14), b);
-    let odd = _mm512_permutex2var_epi64(a, _mm512_setr_epi64(1, 3, 5, 7, 9, 11, 13, 15), b);
-    _mm512_add_epi64(even, odd)
-}
-
 /// See [`super::kernels::weigh_batch`].
-#[inline]
-#[target_feature(enable = "avx512f,avx512vpopcntdq")]
-pub fn weigh_batch<const W: usize>(
+///
+/// # Safety
+/// The CPU must have AVX-512 F and VPOPCNTDQ.
+#[inline(always)]
+pub unsafe fn weigh_batch<const W: usize>(
     shifts: &[u64],
     own: &[u64],
     others: &[u64],
     floor: u32,
 ) -> ([u32; BATCH], u8) {
-    let weigh = |own: __m512i, other: [u64; LINE], shifts: __m512i| {
-        _mm512_sllv_epi64(_mm512_popcnt_epi64(_mm512_and_si512(own, cast(other))), shifts)
-    };
-    let (mut sums, others) = ([_mm512_setzero_si512(); BATCH], lines(others));
-    if W > 0 {
-        let repeated =
-            |words: &[u64]| cast(std::array::from_fn::<_, LINE, _>(|at| words[..W][at % W]));
-        let (own, shifts, others) = (repeated(own), repeated(shifts), &others[..W]);
-        for at in 0..W {
-            sums[at] = weigh(own, others[at], shifts);
-        }
-    } else {
-        let (shifts, width) = (lines(shifts), shifts.len() / LINE);
-        let own = &lines(own)[..width];
-        let others: [_; BATCH] = std::array::from_fn(|at| &others[at * width..][..width]);
-        for line in 0..width {
-            for at in 0..BATCH {
-                let weights = weigh(cast(own[line]), others[at][line], cast(shifts[line]));
-                sums[at] = _mm512_add_epi64(sums[at], weights);
+    // SAFETY: the caller vouches for the instructions, and none of them touches memory.
+    unsafe {
+        let (mut sums, others) = ([_mm512_setzero_si512(); BATCH], lines(others));
+        if W > 0 {
+            let (mut own_lanes, mut shift_lanes) = ([0; LINE], [0; LINE]);
+            for lane in 0..LINE {
+                (own_lanes[lane], shift_lanes[lane]) = (own[..W][lane % W], shifts[..W][lane % W]);
+            }
+            for (sum, &other) in sums.iter_mut().zip(&others[..W]) {
+                let rows = _mm512_popcnt_epi64(_mm512_and_si512(cast(own_lanes), cast(other)));
+                *sum = _mm512_sllv_epi64(rows, cast(shift_lanes));
+            }
+        } else {
+            let (shifts, width) = (lines(shifts), shifts.len() / LINE);
+            let own = &lines(own)[..width];
+            let mut columns = [own; BATCH];
+            for (at, column) in columns.iter_mut().enumerate() {
+                *column = &others[at * width..][..width];
+            }
+            for line in 0..width {
+                for (sum, column) in sums.iter_mut().zip(&columns) {
+                    let rows =
+                        _mm512_popcnt_epi64(_mm512_and_si512(cast(own[line]), cast(column[line])));
+                    *sum = _mm512_add_epi64(*sum, _mm512_sllv_epi64(rows, cast(shifts[line])));
+                }
             }
         }
-    }
-    let mut vectors = if W > 0 { W } else { BATCH };
-    while vectors > 1 {
-        vectors /= 2;
-        for at in 0..vectors {
-            sums[at] = pair_sums(sums[2 * at], sums[2 * at + 1]);
+        // Adds neighbouring lanes until each bitmap has one.
+        let even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
+        let odd = _mm512_setr_epi64(1, 3, 5, 7, 9, 11, 13, 15);
+        let vectors = if W > 0 { W } else { BATCH };
+        for left in [vectors / 2, vectors / 4, vectors / 8] {
+            for at in 0..left {
+                let (a, b) = (sums[2 * at], sums[2 * at + 1]);
+                sums[at] = _mm512_add_epi64(
+                    _mm512_permutex2var_epi64(a, even, b),
+                    _mm512_permutex2var_epi64(a, odd, b),
+                );
+            }
         }
+        let frequent = _mm512_cmpge_epu64_mask(sums[0], _mm512_set1_epi64(floor.into()));
+        (cast(_mm512_cvtepi64_epi32(sums[0])), frequent)
     }
-    let frequent = _mm512_cmpge_epu64_mask(sums[0], _mm512_set1_epi64(floor.into()));
-    (cast(_mm512_cvtepi64_epi32(sums[0])), frequent)
 }
 
 /// See [`super::kernels::at_least`].
-#[inline]
-#[target_feature(enable = "avx512f")]
-pub fn at_least(counts: &[u32; 16], floor: u32) -> u16 {
-    _mm512_cmpge_epu32_mask(cast(*counts), _mm512_set1_epi32(floor as i32))
+///
+/// # Safety
+/// The CPU must have AVX-512 F.
+#[inline(always)]
+pub unsafe fn at_least(counts: &[u32; 16], floor: u32) -> u16 {
+    // SAFETY: the caller vouches for the instructions, and none of them touches memory.
+    unsafe { _mm512_cmpge_epu32_mask(cast(*counts), _mm512_set1_epi32(floor as i32)) }
 }

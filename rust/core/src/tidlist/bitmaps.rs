@@ -39,7 +39,7 @@ macro_rules! by_width {
     ($cpu:expr, $width:expr, $w:ident => $body:expr) => {
         $cpu.run(
             #[inline(always)]
-            || by_width!(@match $width, $w, $body, 1 2 4 8),
+            move || by_width!(@match $width, $w, $body, 1 2 4 8),
         )
     };
     (@match $width:expr, $w:ident, $body:expr, $($n:literal)*) => {
@@ -122,13 +122,26 @@ impl Bitmaps {
         let room = found.room(columns.len());
         let kept = by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
-            let (own, mut counts, mut kept) = (view.column(at), [[0; BATCH]; 8], 0);
-            for (columns, first) in columns.chunks(64).zip((first..).step_by(64)) {
-                for at in ones(view.weigh_many(cpu, own, (first, columns.len()), floor, &mut counts)) {
-                    let (item, count) = (columns[at].item, counts.as_flattened()[at]);
-                    room[kept] = Column { item, count, source: (first + at) as u32 };
-                    kept += 1;
+            let (own, mut kept, mut done) = (view.column(at), 0, 0);
+            // A batch of narrow bitmaps is cheap enough to run past the last, into the padding.
+            let least = if W > 0 && W < LINE { 4 } else { BATCH };
+            if columns.len() >= least {
+                let mut counts = [[0; BATCH]; 8];
+                while done + least <= columns.len() {
+                    let len = ((columns.len() - done + BATCH - least) / BATCH * BATCH).min(64);
+                    let len = len.min(columns.len() - done);
+                    for at in ones(view.weigh_many(cpu, own, (first + done, len), floor, &mut counts)) {
+                        let (item, count) = (columns[done + at].item, counts.as_flattened()[at]);
+                        room[kept] = Column { item, count, source: (first + done + at) as u32 };
+                        kept += 1;
+                    }
+                    done += len;
                 }
+            }
+            for (source, column) in (first + done..).zip(&columns[done..]) {
+                let count = view.weigh(own, view.column(source));
+                room[kept] = Column { item: column.item, count, source: source as u32 };
+                kept += usize::from(count >= floor);
             }
             kept
         });
@@ -243,7 +256,7 @@ impl<'a, const W: usize> View<'a, W> {
     }
 
     /// Counts `own` against the `len` columns from `first` on, at most 64, and returns a bit for
-    /// each that reaches `floor`.
+    /// each that reaches `floor`. Reads whole batches.
     #[inline(always)]
     fn weigh_many(
         self,
@@ -253,19 +266,12 @@ impl<'a, const W: usize> View<'a, W> {
         floor: u32,
         counts: &mut [[u32; BATCH]; 8],
     ) -> u64 {
-        // A batch of narrow bitmaps is cheap enough to run past the last, into the padding.
-        let batches = if W > 0 && W < LINE { len.div_ceil(BATCH) } else { len / BATCH };
         let mut frequent = 0;
-        for (batch, counts) in counts.iter_mut().enumerate().take(batches) {
+        for (batch, counts) in counts.iter_mut().enumerate().take(len.div_ceil(BATCH)) {
             let others = &self.bitmaps[(first + batch * BATCH) * self.shifts.len()..];
             let bits;
             (*counts, bits) = kernels::weigh_batch::<W>(cpu, self.shifts, own, others, floor);
             frequent |= u64::from(bits) << (batch * BATCH);
-        }
-        for at in batches * BATCH..len {
-            let count = self.weigh(own, self.column(first + at));
-            counts.as_flattened_mut()[at % 64] = count;
-            frequent |= u64::from(count >= floor) << at;
         }
         frequent & u64::MAX >> (64 - len)
     }

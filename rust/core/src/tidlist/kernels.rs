@@ -59,7 +59,7 @@ pub fn weigh_batch<const W: usize>(
 ) -> ([u32; BATCH], u8) {
     #[cfg(target_arch = "x86_64")]
     if cpu.has_avx512() {
-        // SAFETY: `has_avx512` covers every feature that the callee enables.
+        // SAFETY: `has_avx512` covers the features that the callee needs.
         return unsafe { super::avx512::weigh_batch::<W>(shifts, own, others, floor) };
     }
     let _ = cpu;
@@ -76,7 +76,7 @@ pub fn weigh_batch<const W: usize>(
 pub fn at_least(cpu: Cpu, counts: &[u32; 16], floor: u32) -> u16 {
     #[cfg(target_arch = "x86_64")]
     if cpu.has_avx512() {
-        // SAFETY: `has_avx512` covers every feature that the callee enables.
+        // SAFETY: `has_avx512` covers the features that the callee needs.
         return unsafe { super::avx512::at_least(counts, floor) };
     }
     let _ = cpu;

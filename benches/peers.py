@@ -1,0 +1,86 @@
+"""The other libraries, each given the input it likes best. These run in a `Child`."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import fim
+import numpy as np
+import polars as pl
+import rusket
+import scipy.sparse
+from harness import timed
+from workloads import Workload
+
+PYFIM = ["pyfim.fpgrowth", "pyfim.eclat"]
+RUSKET = ["rusket.fpgrowth", "rusket.eclat"]
+# rusket's closed miner is wrong, and pyfim has no consequents of several items.
+CANDIDATES = {
+    "all": [*PYFIM, *RUSKET],
+    "closed": PYFIM,
+    "maximal": PYFIM,
+    "rules": PYFIM,
+    "rules_multi": RUSKET,
+    "cosine": ["pyfim+filter"],
+}
+
+_input: dict[str, Any] = {}
+
+
+def prepare(baskets: pl.Series, peer: str) -> None:
+    """Build the peer's input, which is not timed."""
+    items = baskets.explode().to_numpy()
+    _input.update(total=len(baskets), counts=np.bincount(items).tolist())
+    if peer in RUSKET:
+        starts = np.append(0, baskets.list.len().cum_sum().to_numpy()).astype(np.int64)
+        _input["data"] = scipy.sparse.csr_matrix((np.ones(len(items), bool), items, starts))
+        _input["data"].sort_indices()
+    else:
+        _input["data"] = baskets.to_list()
+
+
+def _pyfim(miner: Callable[..., Any], workload: Workload) -> list[Any]:
+    if workload.task == "rules":
+        options = {"mode": "o", "zmin": 2, "conf": 100 * workload.threshold, "report": "a"}
+        return miner(_input["data"], target="r", supp=-workload.min_count, **options)
+    target = {"all": "s", "closed": "c", "maximal": "m"}[workload.task]
+    return miner(_input["data"], target=target, supp=-workload.min_count)
+
+
+def _filtered(workload: Workload) -> list[Any]:
+    counts, least = _input["counts"], workload.threshold * (1 - 1e-12)
+    frequent = fim.fpgrowth(_input["data"], supp=-workload.min_count, zmin=2)
+    return [
+        (items, count)
+        for items, count in frequent
+        if count >= least * math.prod(map(counts.__getitem__, items)) ** (1 / len(items))
+    ]
+
+
+def _rusket(miner: Callable[..., Any], workload: Workload) -> Any:
+    total = _input["total"]
+    found = miner(_input["data"], min_support=(workload.min_count - 0.5) / total)
+    if workload.task == "all":
+        return found
+    return rusket.association_rules(
+        found, num_itemsets=total, metric="confidence", min_threshold=workload.threshold
+    )
+
+
+def run(peer: str, workload: Workload) -> tuple[float, tuple[int, int]]:
+    """The peer's time, and the number of its results with the sum of their counts."""
+    name = peer.partition(".")[2]
+    if peer in RUSKET:
+        seconds, table = timed(lambda: _rusket(getattr(rusket, name), workload))
+        counts = np.rint(table["support"].to_numpy() * _input["total"])
+        return seconds, (len(table), int(counts.sum()))
+    mine = (lambda: _pyfim(getattr(fim, name), workload)) if name else lambda: _filtered(workload)
+    seconds, rows = timed(mine)
+    return seconds, (len(rows), sum(row[-1] for row in rows))
+
+
+def count(peer: str, workload: Workload) -> tuple[float, int]:
+    """pyfim's time to count the frequent itemsets, and their number."""
+    miner = getattr(fim, peer.partition(".")[2])
+    seconds, spectrum = timed(lambda: miner(_input["data"], supp=-workload.min_count, report="#"))
+    return seconds, int(sum(spectrum.values()))
