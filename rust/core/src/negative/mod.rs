@@ -1,1 +1,13 @@
-//! Rare, negative, taxonomy and indirect patterns.
+//! The batch calls behind rare, negative, taxonomy and indirect patterns.
+//!
+//! These patterns are infrequent, so no search finds their counts. They are counted from the data,
+//! many at a time.
+
+mod company;
+mod extend;
+mod queries;
+mod tally;
+
+pub use company::{Company, shared_company};
+pub use extend::{Extension, extend};
+pub use queries::{Companions, Queries, companions, count_queries};

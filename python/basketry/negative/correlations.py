@@ -1,0 +1,165 @@
+"""Items that are together less often than chance would have them."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+
+import polars as pl
+
+from basketry import _core
+from basketry._options import MAX_RESULTS, Threshold, choice, core_fraction, fraction
+from basketry.baskets import Data
+from basketry.measures.corrections import CORRECTIONS, adjust
+from basketry.negative.arrays import Array, at_least, np, quotient
+from basketry.negative.lattice import Lattice
+from basketry.negative.running import Miner, size_limit
+from basketry.negative.study import Study
+from basketry.negative.table import ITEMSETS, Block, Schema, height, itemsets, select, table
+
+_COLUMNS: Schema = {
+    **ITEMSETS,
+    **dict.fromkeys(("expected_count", "lift", "p_value", "p_adjusted"), "float64"),
+}
+# Tests that only save work leave this much room for rounding.
+_SLACK = 1e-9
+
+
+def negative_correlations(
+    data: Data,
+    *,
+    min_support: Threshold | None = None,
+    min_count: int | None = None,
+    max_lift: Threshold = 0.8,
+    max_size: int | None = 2,
+    alpha: Threshold | None = 0.05,
+    correction: str = "holm",
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pl.DataFrame:
+    """Find items that avoid each other, including those never seen together.
+
+    All proper subsets of a result are frequent; the itemset itself may have any count.
+
+    Args:
+        min_support: The share of the baskets that makes an itemset frequent; by default 0.01.
+        min_count: The number of baskets, in place of `min_support`.
+        max_lift: The highest count over the expected count. It must also be below 1.
+        max_size: The most items of a result.
+        alpha: The highest adjusted p-value. `None` returns every itemset with a low lift.
+        correction: How to adjust for all the itemsets that could have been tested, as in
+            `significance`.
+
+    Returns:
+        `items`, `count`, `support`, `expected_count`, `lift`, `p_value` and `p_adjusted`. The
+        p-value is the largest of Fisher's one-sided tests of an item against the others.
+
+    Examples:
+        >>> found = negative_correlations([["tea"]] * 5 + [["coffee"]] * 5)
+        >>> found.select("items", "count", "expected_count").rows()
+        [(['coffee', 'tea'], 0, 2.5)]
+    """
+    return _CORRELATIONS.run(**locals())
+
+
+def _log_p(study: Study, block: Block) -> Array:
+    def against_the_rest(column: int) -> Array:
+        counts = {
+            "count": block["count"],
+            "antecedent_count": study.counts[block["items"][:, column]],
+            "consequent_count": block["rest"][:, column],
+            "total": np.full(height(block), study.n),
+        }
+        tail = _core.measures.hypergeometric(pl.DataFrame(counts), "less", study.job)
+        return pl.DataFrame(tail).to_series().to_numpy()
+
+    size = block["items"].shape[1]
+    # The two tests of a pair are the same.
+    largest: Array = np.max([against_the_rest(it) for it in range(size if size > 2 else 1)], axis=0)
+    return largest
+
+
+def _kept(
+    study: Study, lattice: Lattice, size: int, lift: Fraction, level: float
+) -> Iterator[Block]:
+    """The candidates of one size with a low lift, and a `log_p` that could stay within `level`."""
+    scale = study.n ** (size - 1)
+
+    def low(count: Array, each: Array) -> tuple[Array, Array]:
+        if lift >= 1:
+            return each.prod(axis=1), count * scale + 1
+        return each.prod(axis=1) * lift.numerator, count * (scale * lift.denominator)
+
+    # By Markov's inequality, a pair's p-value is at least 1 minus its expected count.
+    for block in lattice.candidates(size, least_product=(1 - level - _SLACK) * study.n):
+        block = select(block, at_least(low, block["count"], study.counts_of(block["items"])))
+        block["log_p"] = _log_p(study, block)
+        del block["rest"]
+        # No correction lowers a p-value, and those above the level move none below it.
+        yield select(block, np.exp(block["log_p"]) <= level * (1 + _SLACK))
+
+
+def _adjusted(blocks: list[Block], items: int, max_size: int, correction: str) -> list[Array]:
+    """The adjusted p-values of each block, among all itemsets of 2 to `max_size` of the items."""
+    largest = min(max_size, items)
+    if correction == "layered":
+        tests = ((largest - 1) * math.comb(items, it["items"].shape[1]) for it in blocks)
+        logs = [it["log_p"] + math.log(n) for it, n in zip(blocks, tests, strict=True)]
+        return [np.exp(np.minimum(it, 0)) for it in logs]
+    sizes = np.arange(1, largest + 1)
+    log_tests = np.logaddexp.reduce(np.log((items + 1 - sizes) / sizes).cumsum()[1:])
+    log_p = pl.Series(np.concatenate([block["log_p"] for block in blocks]))
+    adjusted = np.exp(adjust(log_p, correction, float(log_tests)).to_numpy())
+    return np.split(adjusted, np.cumsum([height(block) for block in blocks[:-1]], dtype=int))
+
+
+def significant(
+    study: Study, max_lift: Threshold, max_size: int, alpha: Threshold | None, correction: str
+) -> Iterator[Block]:
+    """The columns of `negative_correlations`, in blocks of one size."""
+    lift = core_fraction("max_lift", max_lift, high=math.inf)
+    level = 1.0 if alpha is None else float(fraction("alpha", alpha))
+    choice("correction", correction, (*CORRECTIONS, "layered"))
+    lattice, blocks, rows = Lattice.mined(study, max_size - 1), [], 0
+    for size in range(2, min(max_size, len(lattice.levels)) + 1):
+        for block in _kept(study, lattice, size, lift, level):
+            blocks.append(block)
+            rows += height(block)
+            study.hold(rows, "itemsets with a low lift")
+    if not rows:
+        return
+    adjusted = _adjusted(blocks, len(study.frequent), max_size, correction)
+    for block, p_adjusted in zip(blocks, adjusted, strict=True):
+        yield _described(study, select(block | {"p_adjusted": p_adjusted}, p_adjusted <= level))
+
+
+def _described(study: Study, block: Block) -> Block:
+    sets, count = block["items"], block["count"]
+    each, scale = study.counts_of(sets), study.n ** (sets.shape[1] - 1)
+    return itemsets(study, sets, count) | {
+        "expected_count": quotient(lambda it: (it.prod(axis=1), it[:, 0] * 0 + scale), each),
+        "lift": quotient(lambda count, it: (count * scale, it.prod(axis=1)), count, each),
+        "p_value": np.exp(block["log_p"]),
+        "p_adjusted": block["p_adjusted"],
+    }
+
+
+def _find(
+    study: Study,
+    *,
+    max_lift: Threshold,
+    max_size: int | None,
+    alpha: Threshold | None,
+    correction: str,
+) -> pl.DataFrame:
+    largest = size_limit("max_size", max_size, least=2)
+    return table(study, _COLUMNS, significant(study, max_lift, largest, alpha, correction))
+
+
+_CORRELATIONS = Miner(
+    _find,
+    "negative correlations",
+    "No frequent items avoid each other more than chance explains.",
+    looser={"max_lift": 1, "alpha": None},
+    stricter={"alpha": [0.001], "max_size": [2]},
+)

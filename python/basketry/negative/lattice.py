@@ -1,0 +1,125 @@
+"""Frequent itemsets by size, and the candidates just beyond them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from basketry import _core
+from basketry.errors import TooManyResults
+from basketry.mining.query import itemset_query
+from basketry.negative.arrays import Array, by_size, np, without
+from basketry.negative.study import Study
+from basketry.negative.table import Block, select
+
+
+@dataclass(frozen=True)
+class Level:
+    """Itemsets of one size. They, and the items in each, are in `Study.frequent` order."""
+
+    sets: Array
+    counts: Array
+    # Ascending: the row of each itemset's prefix in the level below, then its last item's rank.
+    keys: Array
+
+
+class Lattice:
+    """Frequent itemsets, each with all its subsets. `levels[k]` holds those of k items."""
+
+    def __init__(self, study: Study, items: Array) -> None:
+        """Start with the empty set and `items`, which are some or all of `study.frequent`."""
+        self._study, self._items = study, items
+        self._ranks = np.zeros(len(study.counts), np.int64)
+        self._ranks[items] = np.arange(len(items))
+        self.levels = [
+            Level(np.empty((1, 0), np.int64), np.array([study.n]), np.array([0])),
+            Level(items[:, None], study.counts[items], np.arange(len(items))),
+        ]
+
+    @classmethod
+    def mined(cls, study: Study, max_size: int) -> Self:
+        """All frequent itemsets of up to `max_size` items."""
+        lattice = cls(study, study.frequent)
+        if max_size < 2:
+            return lattice
+        coded = study.baskets._coded()
+        query = itemset_query(
+            coded, min_count=study.min_count, min_size=2, max_size=max_size, max_results=study.room
+        )
+        try:
+            found = pl.DataFrame(_core.mining.itemsets(coded._core, query, study.job))
+        except TooManyResults:
+            raise study.too_much("frequent itemsets") from None
+        for rows, sets in by_size(found["items"]):
+            ranked = study.frequent[np.sort(lattice._ranks[sets], axis=1)]
+            lattice._add(ranked, found["count"].to_numpy()[rows])
+        return lattice
+
+    def _add(self, sets: Array, counts: Array) -> None:
+        keys = self.find(sets[:, :-1]) * len(self._items) + self._ranks[sets[:, -1]]
+        order = np.argsort(keys)
+        self.levels.append(Level(sets.take(order, axis=0), counts[order], keys[order]))
+
+    def find(self, sets: Array) -> Array:
+        """The row of each itemset in its level, or -1. Its items must be among the lattice's."""
+        rows: Array = self._ranks[sets[:, 0]]
+        for level, items in zip(self.levels[2:], sets.T[1:], strict=False):
+            self._study.job.tick()
+            keys = rows * len(self._items) + self._ranks[items]
+            rows = np.searchsorted(level.keys, keys)
+            rows[level.keys.take(rows, mode="clip") != keys] = -1
+        return rows
+
+    def candidates(self, size: int, least_product: float = 0) -> Iterator[Block]:
+        """The `items` of this size whose subsets are all here, each with its `count`.
+
+        Column `i` of `rest` is the count of the itemset without its item `i`. Pairs whose items'
+        counts multiply to less than `least_product` are left out.
+        """
+        level = self.levels[size - 1]
+        prefixes, starts = level.keys // max(len(self._items), 1), np.arange(len(level.keys)) + 1
+        if size == 2:
+            starts = np.maximum(starts, np.searchsorted(level.counts, least_product / level.counts))
+        for left, right in self._study.join(starts, np.searchsorted(prefixes, prefixes, "right")):
+            sets = np.column_stack([level.sets.take(left, axis=0), level.sets[:, -1][right]])
+            # Without one of its last two items, a candidate is an itemset that it was joined from.
+            subsets = [right, left]
+            for column in reversed(range(size - 2)):
+                rows = self.find(without(sets, column))
+                kept = np.flatnonzero(rows >= 0)
+                sets, subsets = sets.take(kept, axis=0), [it[kept] for it in (rows, *subsets)]
+            rest = np.column_stack([level.counts[rows] for rows in subsets])
+            yield {"items": sets, "count": self._study.count(sets), "rest": rest}
+
+    def _observed_pairs(self, least: int) -> Iterator[Block]:
+        study = self._study
+        for ranks, items, counts in study.companions(self._items, self._items, least):
+            later = self._ranks[items] > ranks
+            sets = np.column_stack([self._items[ranks[later]], items[later]])
+            yield {"items": sets, "count": counts[later], "rest": study.counts[sets[:, ::-1]]}
+
+    def grow(
+        self, max_size: int, least: int, viable: Callable[[Block], Array]
+    ) -> Iterator[tuple[Block, Array]]:
+        """Give the candidates of each size in turn, and which of them the lattice grows by.
+
+        Args:
+            least: Candidates with a lower count are left out.
+            viable: Which of a block's candidates may be extended, if they are frequent.
+        """
+        study, held = self._study, 0
+        while (size := len(self.levels)) <= max_size:
+            grown = []
+            blocks = self._observed_pairs(least) if size == 2 and least else self.candidates(size)
+            for block in blocks:
+                block = select(block, block["count"] >= least) if least else block
+                kept = (block["count"] >= study.min_count) & viable(block)
+                yield block, kept
+                if size < max_size and kept.any():
+                    grown.append((block["items"][kept], block["count"][kept]))
+                    held += len(grown[-1][1])
+                    study.hold(held, "frequent itemsets")
+            if not grown:
+                return
+            self._add(*(np.concatenate(parts) for parts in zip(*grown, strict=True)))

@@ -1,0 +1,220 @@
+"""Itemsets in which some items must be present and others absent."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from basketry._job import Job
+from basketry._options import MAX_RESULTS, Threshold, whole
+from basketry.baskets import Baskets, Data, Items, Label, as_baskets
+from basketry.errors import InputError, warn
+from basketry.negative.arrays import Array, np
+from basketry.negative.extending import Extension
+from basketry.negative.lattice import Lattice
+from basketry.negative.running import Miner, size_limit
+from basketry.negative.study import Study
+from basketry.negative.table import Block, Schema, concatenate, height, select, table
+
+_COLUMNS: Schema = {"items": "set", "negated": "set", "count": "int64", "support": "float64"}
+_MOST_NEGATED = 20
+
+
+def _listed(items: Items) -> list[Label]:
+    """The distinct labels, in the order given."""
+    several = isinstance(items, Iterable) and not isinstance(items, str)
+    return list(dict.fromkeys(items if several else [items]))  # type: ignore[arg-type,list-item]
+
+
+def _warn_unknown(name: str, baskets: Baskets, labels: list[Label]) -> None:
+    if unknown := baskets._lookup(labels)[1]:
+        warn(f"{name} lists an unknown item. {baskets._describe_unknown(unknown[0])}")
+
+
+def negated_itemsets(
+    data: Data,
+    *,
+    min_support: Threshold | None = None,
+    min_count: int | None = None,
+    negate: Items | None = None,
+    max_negated: int | None = 1,
+    min_positive: int = 1,
+    max_size: int | None = 3,
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pl.DataFrame:
+    """Find frequent combinations of items that are present with items that are all absent.
+
+    Args:
+        min_support: The least share of the baskets that match; by default 0.01.
+        min_count: The least number of them, in place of `min_support`.
+        negate: The items that may be absent; by default the frequent ones.
+        max_negated: The most absent items of a result. Each has at least one.
+        min_positive: The fewest present items of a result, which may be 0.
+        max_size: The most items of a result, present and absent together.
+
+    Returns:
+        `items`, `negated`, `count` and `support`.
+
+    Examples:
+        >>> negated_itemsets([["tea"], ["tea"], ["tea", "jam"]], min_count=1).rows()
+        [(['tea'], ['jam'], 2, 0.66...)]
+    """
+    if negate is not None:
+        data, negate = as_baskets(data, Job(threads)), _listed(negate)
+        _warn_unknown("negate", data, negate)
+    return _NEGATED.run(**locals())
+
+
+def _with_absences(study: Study, sets: Array, negatable: Array, most: int) -> Iterator[Block]:
+    """The frequent ways to add 1 to `most` absent items to itemsets of one size."""
+    # `next` is the first of the negatable items that may still be added.
+    level = {"items": sets, "negated": sets[:, :0], "next": np.zeros(len(sets), np.int64)}
+    for added in range(1, most + 1):
+        grown = []
+        for rows, at in study.join(level["next"], np.full(height(level), len(negatable))):
+            block = select(level, rows)
+            block["negated"] = np.column_stack([block["negated"], negatable[at]])
+            count = study.count(block["items"], absent=[block["negated"]])
+            # An item that is both present and absent matches no basket.
+            block = select(block | {"next": at + 1, "count": count}, count >= study.min_count)
+            yield block | {"support": block["count"] / study.n}
+            if added < most:
+                grown.append(block)
+        if not grown:
+            return
+        level = concatenate(grown)
+
+
+def _negated(
+    study: Study,
+    *,
+    negate: list[Label] | None,
+    max_negated: int | None,
+    min_positive: int,
+    max_size: int | None,
+) -> pl.DataFrame:
+    most, largest = size_limit("max_negated", max_negated), size_limit("max_size", max_size)
+    fewest = whole("min_positive", min_positive, least=0)
+    if largest <= fewest:
+        raise ValueError(
+            f"max_size={largest} leaves no room for a negated item beside min_positive={fewest}."
+        )
+    codes = study.frequent if negate is None else study.baskets._lookup(negate)[0]
+    negatable = np.sort(np.array(codes, np.int64))
+    blocks = (
+        block
+        for size, level in enumerate(Lattice.mined(study, largest - 1).levels)
+        if size >= fewest
+        for block in _with_absences(study, level.sets, negatable, min(most, largest - size))
+    )
+    return table(study, _COLUMNS, blocks)
+
+
+_NEGATED = Miner(
+    _negated,
+    "itemsets with negated items",
+    "No itemset stays frequent once an item must be absent.",
+    looser={"min_positive": 0, "negate": None},
+    stricter={"max_negated": [1]},
+)
+
+
+def add_negated_items(data: Data, items: Items, *, prefix: str = "not ") -> Baskets:
+    """Add the item `prefix + name` to each basket that lacks a listed item.
+
+    Any miner can then find patterns with absences. Integer labels become text.
+
+    Examples:
+        >>> add_negated_items([["tea", "jam"], ["tea"]], ["jam"]).to_frame()["items"].to_list()
+        [['jam', 'tea'], ['not jam', 'tea']]
+    """
+    if not isinstance(prefix, str):
+        raise TypeError(f"prefix must be text, not {prefix!r}.")
+    with Job(progress=None, label="negating") as job:
+        baskets, listed = as_baskets(data, job), _listed(items)
+        names = pl.Series(_listed(map(str, listed)), dtype=pl.String)
+        known = baskets._items["item"].cast(pl.String)
+        negations = prefix + names
+        clashes = negations.filter(negations.is_in(pl.concat([known, names]).implode()))
+        if len(clashes):
+            raise InputError(f"{clashes[0]!r} is already an item. Pass another prefix.")
+        _warn_unknown("items", baskets, listed)
+        extension = Extension(known, [names, negations])
+        pairs = zip(*(extension.codes(it).tolist() for it in (names, negations)), strict=True)
+        return extension.apply(baskets, job, negations=list(pairs))
+
+
+def mixed_count(data: Data, items: Items, negated: Items) -> int:
+    """Count the baskets that hold all of `items` and none of `negated`.
+
+    Examples:
+        >>> mixed_count([["tea", "jam"], ["tea"], ["egg"]], ["tea"], ["jam"])
+        1
+    """
+    with Job(progress=None, label="counting") as job:
+        return int(as_baskets(data, job)._count([_listed(items)], [_listed(negated)], job)[0])
+
+
+def mixed_count_bounds(
+    itemsets: pl.DataFrame, items: Items, negated: Items, *, n: int, min_count: int
+) -> tuple[int, int, int]:
+    """Bound `mixed_count` without the data, by inclusion and exclusion.
+
+    Args:
+        itemsets: Every itemset in at least `min_count` baskets, as `frequent_itemsets` gives them.
+        items: The items that must be present.
+        negated: The items that must be absent; at most 20.
+        n: The number of baskets.
+        min_count: The threshold of the table. What it lacks has a count below this.
+
+    Returns:
+        The lowest possible count, an estimate that takes missing counts as 0, and the highest.
+
+    Examples:
+        >>> table = pl.DataFrame({"items": [["tea"], ["jam"]], "count": [9, 4]})
+        >>> mixed_count_bounds(table, ["tea"], ["jam"], n=12, min_count=3)
+        (7, 9, 9)
+    """
+    n, unknown = whole("n", n, least=0), whole("min_count", min_count) - 1
+    present, absent = _listed(items), _listed(negated)
+    if len(absent) > _MOST_NEGATED:
+        raise InputError(
+            f"{len(absent)} negated items make 2^{len(absent)} terms; the limit is "
+            f"{_MOST_NEGATED} items. mixed_count takes any number, from the data."
+        )
+    terms = _terms(itemsets, present, absent, n)
+    if set(present) & set(absent):
+        return 0, 0, 0
+    added, removed = (terms.filter(pl.col("size") % 2 == odd)["count"] for odd in (0, 1))
+    own = terms.filter(pl.col("size") == 0)["count"]
+    estimate, all_terms = int(added.sum() - removed.sum()), 2 ** len(absent)  # type: ignore[operator]
+    low = estimate - unknown * (all_terms // 2 - len(removed))
+    high = estimate + unknown * (all_terms - all_terms // 2 - len(added))
+    most = own[0] if len(own) else unknown
+    return min(max(low, 0), most), min(max(estimate, 0), most), min(max(high, 0), most)
+
+
+def _terms(
+    itemsets: pl.DataFrame, present: list[Label], absent: list[Label], n: int
+) -> pl.DataFrame:
+    """The `count` of each known itemset of all `present` items and `size` of the `absent` ones."""
+    schema = itemsets.schema if isinstance(itemsets, pl.DataFrame) else pl.Schema()
+    lists = schema.get("items")
+    if not (isinstance(lists, pl.List) and schema.get("count", pl.Null).is_integer()):
+        raise InputError("Give a table from frequent_itemsets, with the columns items and count.")
+    is_text = not lists.inner.is_integer()
+    for label in (*present, *absent):
+        if itemsets.height and isinstance(label, str) != is_text:
+            raise InputError(f"The itemsets hold items of type {lists.inner}, unlike {label!r}.")
+    cells = pl.col("items").cast(pl.List(pl.String))
+
+    def held(labels: list[Label]) -> pl.Expr:
+        wanted = pl.lit([str(label) for label in labels], pl.List(pl.String))
+        return cells.list.set_intersection(wanted).list.len().cast(pl.Int64)
+
+    length = pl.col("items").list.len()
+    terms = itemsets.filter(length.is_between(max(len(present), 1), len(present) + len(absent)))
+    terms = terms.filter(held(present) == len(present), held([*present, *absent]) == length)
+    terms = terms.unique("items").select(pl.col("count").cast(pl.Int64), size=held(absent))
+    return terms if present else terms.vstack(pl.DataFrame({"count": n, "size": 0}))

@@ -1,0 +1,218 @@
+"""Rules in which one side, or both, is absent."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+import polars as pl
+
+from basketry._options import MAX_RESULTS, Threshold, choice, core_fraction, fraction
+from basketry.baskets import Data
+from basketry.negative.arrays import Array, at_least, disjoint, np, reaches
+from basketry.negative.lattice import Lattice, Level
+from basketry.negative.running import Miner, size_limit
+from basketry.negative.study import Study
+from basketry.negative.table import Block, Schema, select, table
+
+# Whether the antecedent and the consequent are negated.
+FORMS = {"x_not_y": (False, True), "not_x_y": (True, False), "not_x_not_y": (True, True)}
+NEGATIONS = ("not_all", "none_of")
+
+_COLUMNS: Schema = {
+    **dict.fromkeys(("antecedent", "consequent"), "set"),
+    **dict.fromkeys(("count", "antecedent_count", "consequent_count", "total"), "int64"),
+    **dict.fromkeys(("support", "confidence", "lift"), "float64"),
+    **dict.fromkeys(("antecedent_negated", "consequent_negated"), "bool"),
+    "certainty": "float64",
+}
+
+
+def negative_rules(
+    data: Data,
+    *,
+    min_support: Threshold | None = None,
+    min_count: int | None = None,
+    min_confidence: Threshold = 0.5,
+    min_certainty: Threshold = 0.2,
+    forms: str | Iterable[str] = ("x_not_y", "not_x_y"),
+    negation: str = "not_all",
+    max_size: int | None = 2,
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pl.DataFrame:
+    """Find rules such as "baskets with these items lack those".
+
+    Both itemsets are frequent, though they may never occur together. A rule's lift is above 1.
+
+    Args:
+        min_support: The least share of the baskets that match the rule; by default 0.01.
+        min_count: The least number of them, in place of `min_support`.
+        min_confidence: The least share of the antecedent's baskets that match the consequent.
+        min_certainty: How much of the way from the consequent's support to 1 the confidence must
+            go. In sparse data, confidence alone admits nearly every absence.
+        forms: Some of `"x_not_y"`, `"not_x_y"` and `"not_x_not_y"`.
+        negation: What it takes to lack several items: `"not_all"` of them, or `"none_of"` them.
+        max_size: The most items of both sides together.
+
+    Returns:
+        The columns of `association_rules`, with the counts of the sides as negated, then
+        `antecedent_negated`, `consequent_negated` and `certainty`.
+
+    Examples:
+        >>> rules = negative_rules([["tea"], ["tea"], ["coffee"]], forms="x_not_y")
+        >>> rules.select("antecedent", "consequent", "consequent_negated", "count").rows()
+        [(['coffee'], ['tea'], True, 1), (['tea'], ['coffee'], True, 2)]
+    """
+    forms = (forms,) if isinstance(forms, str) else tuple(forms)
+    return _RULES.run(**locals())
+
+
+@dataclass(frozen=True)
+class _Side:
+    """Frequent itemsets of one size, which a basket may hold or lack."""
+
+    sets: Array
+    held: Array
+    lacked: Array
+    # Whether every basket does one or the other.
+    complementary: bool
+
+    def counts(self, negated: bool) -> Array:
+        return self.lacked if negated else self.held
+
+
+def _side(study: Study, level: Level, negation: str) -> _Side:
+    if negation == "not_all" or level.sets.shape[1] == 1:
+        return _Side(level.sets, level.counts, study.n - level.counts, True)
+    return _Side(level.sets, level.counts, study.count(absent=[level.sets]), False)
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Pairs of disjoint itemsets. Each count is taken from the data once, or derived."""
+
+    study: Study
+    sides: tuple[_Side, _Side]
+    rows: tuple[Array, Array]
+    _known: dict[tuple[bool, bool], Array] = field(default_factory=dict)
+
+    def sets(self, at: int, among: "Array | slice") -> Array:
+        return self.sides[at].sets.take(self.rows[at][among], axis=0)
+
+    def own(self, at: int, negated: bool) -> Array:
+        return self.sides[at].counts(negated).take(self.rows[at])
+
+    def joint(self, negated: tuple[bool, bool]) -> Array:
+        if negated not in self._known:
+            self._known[negated] = self._count(*negated)
+        return self._known[negated]
+
+    def _count(self, first: bool, second: bool) -> Array:
+        if second and self.sides[1].complementary:
+            return np.subtract(self.own(0, first), self.joint((first, False)))
+        if first and self.sides[0].complementary:
+            return np.subtract(self.own(1, second), self.joint((False, second)))
+        every = slice(None)
+        return self.study.count_signed(
+            [(self.sets(0, every), first), (self.sets(1, every), second)]
+        )
+
+
+def _pairs(study: Study, sides: list[_Side], max_size: int) -> Iterator[_Pairs]:
+    """Each unordered pair of disjoint itemsets, in blocks."""
+    sizes = [
+        (large, small)
+        for small, large in combinations_with_replacement(sides, 2)
+        if large.sets.shape[1] + small.sets.shape[1] <= max_size
+    ]
+    study.foresee(sum(len(a.sets) * len(b.sets) / (1 + (a is b)) for a, b in sizes))
+    for large, small in sizes:
+        starts = np.arange(len(large.sets)) + 1 if large is small else 0
+        for left, right in study.join(starts, np.full(len(large.sets), len(small.sets))):
+            if large.sets.shape[1] > 1:
+                apart = disjoint(large.sets.take(left, axis=0), small.sets.take(right, axis=0))
+                left, right = left[apart], right[apart]
+            yield _Pairs(study, (large, small), (left, right))
+
+
+def _passing(study: Study, counts: Block, confidence: Fraction, certainty: Fraction) -> Block:
+    """The rows whose `count`, `antecedent_count` and `consequent_count` make a rule."""
+    n, p, q = study.n, certainty.numerator, certainty.denominator
+
+    def certain(a: Array, x: Array, y: Array) -> tuple[Array, Array]:
+        # Adding 1 where the threshold is 0 keeps the lift above 1.
+        return a * (n * q), x * (y * (q - p) + n * p) + (p == 0)
+
+    a, x, y = counts["count"], counts["antecedent_count"], counts["consequent_count"]
+    kept = (a >= study.min_count) & (y < n) & reaches(a, x, confidence)
+    if kept.any():
+        kept &= at_least(certain, a, x, y)
+    return select(counts | {"row": np.arange(len(a))}, kept)
+
+
+def _rules(pairs: _Pairs, start: int, form: tuple[bool, bool], *least: Fraction) -> Block:
+    """The rules of one form whose antecedent is side `start` of a pair."""
+    study = pairs.study
+    counts = {
+        "count": pairs.joint(form if start == 0 else (form[1], form[0])),
+        "antecedent_count": pairs.own(start, form[0]),
+        "consequent_count": pairs.own(1 - start, form[1]),
+    }
+    counts = _passing(study, counts, *least)
+    rows = counts.pop("row")
+    # Products of two counts need all 64 bits.
+    a, x, y = (column.view(np.uint64) for column in counts.values())
+    return counts | {
+        "antecedent": pairs.sets(start, rows),
+        "consequent": pairs.sets(1 - start, rows),
+        "total": np.full(len(rows), study.n),
+        "support": a / study.n,
+        "confidence": a / x,
+        "lift": a * study.n / (x * y),
+        "antecedent_negated": np.full(len(rows), form[0]),
+        "consequent_negated": np.full(len(rows), form[1]),
+        "certainty": (a * study.n - x * y) / (x * (study.n - y)),
+    }
+
+
+def _find(
+    study: Study,
+    *,
+    min_confidence: Threshold,
+    min_certainty: Threshold,
+    forms: tuple[str, ...],
+    negation: str,
+    max_size: int | None,
+) -> pl.DataFrame:
+    confidence = core_fraction("min_confidence", min_confidence)
+    # A lift above 1 already makes the certainty positive.
+    certainty = max(fraction("min_certainty", min_certainty, low=-math.inf), Fraction(0))
+    certainty = core_fraction("min_certainty", certainty)
+    wanted = {choice("forms", form, FORMS) for form in forms}
+    if not wanted:
+        raise ValueError(f"forms must name at least one of {', '.join(map(repr, FORMS))}.")
+    choice("negation", negation, NEGATIONS)
+    largest = size_limit("max_size", max_size, least=2)
+    sides = [
+        _side(study, level, negation) for level in Lattice.mined(study, largest - 1).levels[1:]
+    ]
+    blocks = (
+        _rules(pairs, start, form, confidence, certainty)
+        for pairs in _pairs(study, sides, largest)
+        for name, form in FORMS.items()
+        if name in wanted
+        for start in (0, 1)
+    )
+    return table(study, _COLUMNS, blocks)
+
+
+_RULES = Miner(
+    _find,
+    "negative rules",
+    "No absence is likely enough, and likelier than it is anyway.",
+    looser={"min_certainty": 0, "min_confidence": 0},
+    stricter={"max_size": [2], "min_certainty": [0.9, 1]},
+)
