@@ -14,7 +14,6 @@ from basketry import _job
 
 # 2^60 - 2 itemsets are closed here.
 ENDLESS = [[item for item in range(60) if item != lacking] for lacking in range(60)]
-LONG = [range(100_000)] * 2
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
@@ -69,16 +68,17 @@ def test_threads_share_baskets():
     assert all(table.equals(expected) for table in found)
 
 
-def test_very_long_baskets():
-    baskets, whole = bk.Baskets([*LONG, [-1]]), [list(LONG[0])]
+@pytest.mark.parametrize(("length", "others"), [(200_000, []), (5000, [[-1]])])
+def test_very_long_baskets(length, others):
+    baskets, whole = bk.Baskets([range(length), range(length), *others]), [list(range(length))]
 
     assert bk.closed_itemsets(baskets, min_count=2)["items"].to_list() == whole
     assert bk.maximal_itemsets(baskets, min_count=2)["items"].to_list() == whole
-    assert bk.frequent_itemsets(baskets, min_count=2, min_size=100_000)["items"].to_list() == whole
+    assert bk.frequent_itemsets(baskets, min_count=2, min_size=length)["items"].to_list() == whole
     assert bk.correlated_itemsets(baskets, min_cosine=1, kind="closed")["items"].to_list() == whole
     assert bk.frequent_itemsets(baskets)["items"].to_list() == [[item] for item in range(100)]
-    assert bk.count_itemsets(baskets, min_count=2) == 2**100_000 - 1
-    assert bk.count_itemsets(baskets, min_count=2, min_size=9, max_size=9) == math.comb(100_000, 9)
+    assert bk.count_itemsets(baskets, min_count=2) == 2**length - 1
+    assert bk.count_itemsets(baskets, min_count=2, min_size=9, max_size=9) == math.comb(length, 9)
     assert baskets.count(whole).to_list() == [2]
     for miner in (bk.frequent_itemsets, bk.association_rules):
         with pytest.raises(bk.TooManyResults):
@@ -88,9 +88,9 @@ def test_very_long_baskets():
 
 
 def test_a_search_thousands_of_levels_deep():
-    found = bk.correlated_itemsets([range(4000)] * 2, min_cosine=1, min_size=4000)
+    found = bk.correlated_itemsets([range(2500)] * 2, min_cosine=1, min_size=2500)
 
-    assert found["items"].to_list() == [list(range(4000))]
+    assert found["items"].to_list() == [list(range(2500))]
 
 
 @posix

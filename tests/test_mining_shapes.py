@@ -7,6 +7,7 @@ import sys
 from collections import defaultdict
 from fractions import Fraction
 from functools import cache
+from itertools import groupby
 
 import pytest
 
@@ -54,25 +55,25 @@ SHAPES = [sparse, dense, wide, repeated, documents, attributes_with_ids]
 def mined(shape):
     """The rows, their baskets, the threshold, and the count of each frequent itemset."""
     rows, min_count = shape(random.Random(1))
-    tids = defaultdict(int)
-    for at, row in enumerate(rows):
+    tids, companions, start = defaultdict(int), defaultdict(set), 0
+    for row, equal in groupby(rows):
+        times = len(list(equal))
         for item in row:
-            tids[item] |= 1 << at
+            tids[item] |= (1 << times) - 1 << start
+            companions[item].update(row)
+        start += times
     counts = {}
 
-    def extend(prefix, among):
-        near, rest = set(), among
-        if among.bit_count() > 100:
-            near = tids
-        while rest and near is not tids:
-            near.update(rows[rest.bit_length() - 1])
-            rest ^= 1 << (rest.bit_length() - 1)
-        for item in near:
-            if (not prefix or item > prefix[-1]) and (among & tids[item]).bit_count() >= min_count:
-                counts[*prefix, item] = (among & tids[item]).bit_count()
-                extend((*prefix, item), among & tids[item])
+    def frequent(baskets):
+        return baskets.bit_count() >= min_count
 
-    extend((), (1 << len(rows)) - 1)
+    def extend(prefix, among, later):
+        for item in later:
+            counts[*prefix, item] = (own := among & tids[item]).bit_count()
+            near = (it for it in later & companions[item] if it > item)
+            extend((*prefix, item), own, {it for it in near if frequent(own & tids[it])})
+
+    extend((), (1 << len(rows)) - 1, {item for item in tids if frequent(tids[item])})
     return rows, bk.Baskets(rows), min_count, counts
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from basketry.cli.output import add_output, emit, print_table
+from basketry.cli.output import add_output, aside, emit, print_table
 from basketry.mining import association_rules, correlated_itemsets, frequent_itemsets
 from basketry.shop import sample
 
@@ -17,11 +17,12 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     baskets = sample(args.baskets, seed=args.seed)
-    print(baskets)
-    print(f"\nWhat is often bought together: frequent_itemsets(top={_SHOWN}, min_size=2)")
-    print_table(frequent_itemsets(baskets, top=_SHOWN, min_size=2))
-    print(f"\nWhat leads to what: association_rules(top={_SHOWN})")
-    rules = association_rules(baskets, top=_SHOWN)
-    print_table(rules.select("antecedent", "consequent", "count", "confidence", "lift"))
-    print("\nWhat belongs together, however rare: correlated_itemsets(min_cosine=0.7)")
+    with aside(args):
+        print(baskets)
+        print(f"\nWhat is often bought together: frequent_itemsets(top={_SHOWN}, min_size=2)")
+        print_table(frequent_itemsets(baskets, top=_SHOWN, min_size=2))
+        print(f"\nWhat leads to what: association_rules(top={_SHOWN})")
+        rules = association_rules(baskets, top=_SHOWN)
+        print_table(rules.select("antecedent", "consequent", "count", "confidence", "lift"))
+        print("\nWhat belongs together, however rare: correlated_itemsets(min_cosine=0.7)")
     emit(correlated_itemsets(baskets, min_cosine=0.7), args, "itemsets", ["cosine", "count"])

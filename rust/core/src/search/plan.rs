@@ -58,7 +58,7 @@ impl Outlook<'_> {
         }
         let pairs = self.tail.len() as f64 * columns * self.reach();
         let bitmaps =
-            pairs * (k!("K_PAIR", 1.5) + words * k!("K_WORD", 0.2)) + columns * words / 4.0;
+            pairs * (k!("K_PAIR", 1.5) + words * if words * columns > k!("K_CACHE", 131072.0) && columns > 64.0 { k!("K_BIG", 1.5) } else { k!("K_WORD", 0.2) }) + columns * words / 4.0;
         let row_length = all_cells / rows * self.reach();
         let nodes = self.tail.len() as f64 * 200.0;
         bitmaps < nodes + tail_cells * (k!("K_OCC", 30.0) + k!("K_CELL", 3.0) * row_length)
