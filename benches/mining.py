@@ -12,10 +12,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import basketry as bk
 import numpy as np
 import peers
 import polars as pl
 import workloads
+from basketry._job import Job
+from basketry.mining.query import itemset_query
 from harness import (
     Child,
     arguments,
@@ -27,10 +30,6 @@ from harness import (
     timed,
 )
 from workloads import Workload
-
-import basketry as bk
-from basketry._job import Job
-from basketry.mining.query import itemset_query
 
 NODE_LIMIT = 300_000_000
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import basketry as bk
 import numpy as np
 import polars as pl
 from harness import read_lists
-
-import basketry as bk
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,10 @@ import sys
 from decimal import Decimal
 from fractions import Fraction
 
+import basketry as bk
 import numpy as np
 import polars as pl
 import pytest
-
-import basketry as bk
 
 
 def baskets(text):

@@ -7,9 +7,8 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 import basketry as bk
+import pytest
 from basketry import _job
 
 # 2^60 - 2 itemsets are closed here.

@@ -3,13 +3,12 @@
 import math
 from fractions import Fraction
 
-import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 import basketry as bk
 import mining_twins as twins
+import pytest
 from basketry.mining.query import CORRELATIONS, KINDS, RANKINGS
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 pytestmark = pytest.mark.filterwarnings("ignore::basketry.BasketryWarning")
 

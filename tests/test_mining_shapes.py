@@ -9,10 +9,9 @@ from fractions import Fraction
 from functools import cache
 from itertools import groupby
 
-import pytest
-
 import basketry as bk
 import mining_twins as twins
+import pytest
 
 pytestmark = pytest.mark.filterwarnings("ignore::basketry.BasketryWarning")
 

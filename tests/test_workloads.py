@@ -2,9 +2,8 @@
 
 import csv
 
-import pytest
-
 import basketry as bk
+import pytest
 
 TASKS = {
     "all": (bk.frequent_itemsets, None, {}),

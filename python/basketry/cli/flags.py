@@ -8,14 +8,14 @@ from typing import Any
 from basketry.baskets import Baskets, Label
 
 
-def _limit(text: str) -> int | None:
+def limit(text: str) -> int | None:
     return None if text.lower() == "none" else int(text)
 
 
-_limit.__name__ = "number or 'none'"
+limit.__name__ = "number or 'none'"
 
 
-def _number(kind: type, metavar: str, meaning: str) -> dict[str, Any]:
+def number(kind: type, metavar: str, meaning: str) -> dict[str, Any]:
     return {"type": kind, "metavar": metavar, "help": meaning}
 
 
@@ -23,25 +23,25 @@ def _items(meaning: str) -> dict[str, Any]:
     return {"nargs": "+", "action": "extend", "metavar": "ITEM", "help": meaning}
 
 
-_FLAGS: dict[str, dict[str, Any]] = {
-    "min_support": _number(float, "SHARE", "least share of the baskets, above 0 and at most 1"),
-    "min_count": _number(int, "N", "least number of baskets"),
-    "min_cosine": _number(float, "X", "find correlated itemsets with at least this cosine"),
-    "min_all_confidence": _number(float, "X", "likewise, by all-confidence"),
-    "min_kulczynski": _number(float, "X", "likewise, by Kulczynski"),
-    "min_max_confidence": _number(float, "X", "likewise, by max-confidence"),
-    "min_confidence": _number(float, "X", "least confidence of a rule"),
-    "min_lift": _number(float, "X", "least lift of a rule"),
-    "top": _number(int, "N", "find only the N best"),
-    "min_size": _number(int, "N", "fewest items"),
-    "max_size": _number(int, "N", "most items"),
-    "max_consequent_size": {"type": _limit, "metavar": "N", "help": "a number, or 'none'"},
+FLAGS: dict[str, dict[str, Any]] = {
+    "min_support": number(float, "SHARE", "least share of the baskets, above 0 and at most 1"),
+    "min_count": number(int, "N", "least number of baskets"),
+    "min_cosine": number(float, "X", "find correlated itemsets with at least this cosine"),
+    "min_all_confidence": number(float, "X", "likewise, by all-confidence"),
+    "min_kulczynski": number(float, "X", "likewise, by Kulczynski"),
+    "min_max_confidence": number(float, "X", "likewise, by max-confidence"),
+    "min_confidence": number(float, "X", "least confidence of a rule"),
+    "min_lift": number(float, "X", "least lift of a rule"),
+    "top": number(int, "N", "find only the N best"),
+    "min_size": number(int, "N", "fewest items"),
+    "max_size": number(int, "N", "most items"),
+    "max_consequent_size": {"type": limit, "metavar": "N", "help": "a number, or 'none'"},
     "containing": _items("items that every result must hold"),
     "excluding": _items("items to remove from the data"),
     "antecedent": _items("items allowed in an antecedent"),
     "consequent": _items("items allowed in a consequent"),
-    "max_results": {"type": _limit, "metavar": "N", "help": "fail past N results; 'none' lifts it"},
-    "threads": _number(int, "N", "threads to use (default: one per core)"),
+    "max_results": {"type": limit, "metavar": "N", "help": "fail past N results; 'none' lifts it"},
+    "threads": number(int, "N", "threads to use (default: one per core)"),
     "progress": {"action": argparse.BooleanOptionalAction, "help": "show a progress bar"},
 }
 # The keywords that every miner takes.
@@ -51,9 +51,7 @@ RUNNING = ("max_results", "threads", "progress")
 def add_keywords(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
     """Add the flags of these shared keywords. One that is not given stays out of the namespace."""
     for name in names:
-        parser.add_argument(
-            f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **_FLAGS[name]
-        )
+        parser.add_argument(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **FLAGS[name])
 
 
 def keywords(args: argparse.Namespace, names: Iterable[str], baskets: Baskets) -> dict[str, Any]:
@@ -82,5 +80,8 @@ def as_flags(message: str, parser: argparse.ArgumentParser) -> str:
         return flags[name] + (" " if equals else "")
 
     if "kind" in flags:
-        message = re.sub(r"\b(closed|maximal)_itemsets\b", r"--kind \1", message)
+        message = re.sub(
+            r"\b(closed|maximal|spatial|compressing)_itemsets\b", r"--kind \1", message
+        )
+        message = message.replace("top_itemsets_per_item", "--kind per-item")
     return re.sub(r"(?<![\w'\"/=-])([a-z_]+)\b(=?)", reword, message)

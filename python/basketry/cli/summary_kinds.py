@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from basketry.baskets import Baskets
-from basketry.cli.flags import _FLAGS, _limit, _number
+from basketry.cli.flags import FLAGS, limit, number
 from basketry.cli.output import emit
 from basketry.summaries import compressing_itemsets, spatial_itemsets, top_itemsets_per_item
 
@@ -18,11 +18,11 @@ KINDS: dict[str, Callable[..., pl.DataFrame]] = {
     "per-item": top_itemsets_per_item,
 }
 _OWN: dict[str, dict[str, Any]] = {
-    "distance_ratio": _number(float, "X", "spatial: from 0 to 1; more gives larger clusters"),
-    "max_items": {"type": _limit, "metavar": "N", "help": "spatial: fail past N items, or 'none'"},
-    "top_items": _number(int, "N", "spatial: keep only the N most frequent items"),
-    "max_rounds": _number(int, "N", "compressing: stop after N rounds"),
-    "max_seconds": _number(float, "X", "compressing: stop after this time"),
+    "distance_ratio": number(float, "X", "spatial: from 0 to 1; more gives larger clusters"),
+    "max_items": {"type": limit, "metavar": "N", "help": "spatial: fail past N items, or 'none'"},
+    "top_items": number(int, "N", "spatial: keep only the N most frequent items"),
+    "max_rounds": number(int, "N", "compressing: stop after N rounds"),
+    "max_seconds": number(float, "X", "compressing: stop after this time"),
     "thorough": {"action": "store_true", "help": "compressing: retry all unions in every round"},
 }
 
@@ -40,8 +40,8 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def check(args: argparse.Namespace) -> None:
     """Refuse the flags that do not apply to `args.kind`, whether or not it is one of `KINDS`."""
-    taken = inspect.signature(KINDS[args.kind]).parameters if args.kind in KINDS else _FLAGS
-    for name in (*_FLAGS, *_OWN):
+    taken = inspect.signature(KINDS[args.kind]).parameters if args.kind in KINDS else FLAGS
+    for name in (*FLAGS, *_OWN):
         if hasattr(args, name) and name not in taken:
             raise ValueError(f"{_flag(name)} does not apply to --kind {args.kind}.")
 
@@ -49,7 +49,7 @@ def check(args: argparse.Namespace) -> None:
 def run(args: argparse.Namespace, baskets: Baskets) -> None:
     """Find and show the itemsets of one of `KINDS`."""
     check(args)
-    options = {name: getattr(args, name) for name in (*_FLAGS, *_OWN) if hasattr(args, name)}
+    options = {name: getattr(args, name) for name in (*FLAGS, *_OWN) if hasattr(args, name)}
     found = KINDS[args.kind](baskets, **options)
     if args.kind == "per-item":
         emit(found, args, "rows")

@@ -30,7 +30,7 @@ impl Scan {
         let shared = Arc::downgrade(&progress);
         let watch =
             move |now| shared.upgrade().map(|it| *it.lock().expect("no panic") = now).is_some();
-        std::thread::Builder::new().spawn(move || {
+        std::thread::Builder::new().name("basketry-scan".into()).spawn(move || {
             let outcome = run(threads, watch, |control| {
                 let outlet = |trie| {
                     let table = options.table(&data, &query, trie, control)?;

@@ -1,10 +1,11 @@
-"""Find frequent, closed, maximal or correlated itemsets."""
+"""Find frequent, closed, maximal or correlated itemsets, or a small set that sums up the data."""
 
 import argparse
 
 import polars as pl
 
 from basketry._options import DEFAULT_TOP
+from basketry.cli import summary_kinds
 from basketry.cli.flags import RUNNING, add_keywords, keywords
 from basketry.cli.output import add_output, emit, note
 from basketry.cli.source import add_source, load
@@ -13,6 +14,7 @@ from basketry.mining import (
     correlated_itemsets,
     frequent_itemsets,
     maximal_itemsets,
+    scan_itemsets,
 )
 from basketry.mining.query import CORRELATIONS
 
@@ -24,19 +26,28 @@ _KEYWORDS = (*_THRESHOLDS, "top", "min_size", "max_size", "containing", "excludi
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
-    parser.add_argument("--kind", choices=list(_MINERS), default="all", help="default: all")
+    kinds = [*_MINERS, *summary_kinds.KINDS]
+    parser.add_argument("--kind", choices=kinds, default="all", help="default: all")
     add_keywords(parser, _KEYWORDS)
+    summary_kinds.add_flags(parser)
     add_output(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    summary_kinds.check(args)
     baskets = load(args)
+    if args.kind in summary_kinds.KINDS:
+        return summary_kinds.run(args, baskets)
     options = keywords(args, _KEYWORDS, baskets)
-    if options.keys() & _MEASURES:
+    by_threshold = options.keys() & _THRESHOLDS and "top" not in options
+    found: pl.DataFrame | pl.LazyFrame
+    if by_threshold and (args.output or "").lower().endswith(".parquet"):
+        found = scan_itemsets(baskets, kind=args.kind, **options)
+    elif options.keys() & _MEASURES:
         found = correlated_itemsets(baskets, kind=args.kind, **options)
     else:
         found = _MINERS[args.kind](baskets, **options)
-    if not options.keys() & {*_THRESHOLDS, "top"}:
+    if not by_threshold and "top" not in options:
         note(f"No threshold was given, so --top {DEFAULT_TOP} applies.")
-    measures = [name for name in CORRELATIONS if name in found.columns]
+    measures = [name for name in CORRELATIONS if name in found.collect_schema()]
     emit(found, args, "itemsets", [*measures, "count", -pl.col("items").list.len().cast(int)])

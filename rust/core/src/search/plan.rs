@@ -24,15 +24,24 @@ pub enum Narrowing {
     Merge,
 }
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |it| it.parse().unwrap())
-}
-macro_rules! k {
-    ($name:literal, $default:expr) => {{
-        static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| knob($name, $default));
-        *K
-    }};
-}
+/// To count a pair of bitmaps, and for each of their words.
+const PAIR: f64 = 1.5;
+const WORD: f64 = 0.2;
+/// For each word, once a table that cannot be merged has more words than the cache holds.
+const UNCACHED_WORD: f64 = 1.5;
+const CACHED_WORDS: f64 = 131_072.0;
+/// To visit a node of rows, for each of its rows, and for each of their cells.
+const NODE: f64 = 200.0;
+const ROW: f64 = 30.0;
+const CELL: f64 = 3.0;
+/// To repack 64 columns, for each word read, and for each row kept.
+const REPACK: f64 = 1500.0;
+const REPACKED_WORD: f64 = 50.0;
+const REPACKED_ROW: f64 = 3.0;
+/// To merge a row, the share of rows that merging leaves, and the words that weights add.
+const MERGED_ROW: f64 = 12.0;
+const LEFT_BY_MERGING: f64 = 0.6;
+const WEIGHT_WORDS: f64 = 6.0;
 
 fn cells(columns: &[Column]) -> f64 {
     columns.iter().map(|it| u64::from(it.count)).sum::<u64>() as f64
@@ -57,11 +66,11 @@ impl Outlook<'_> {
             return false;
         }
         let pairs = self.tail.len() as f64 * columns * self.reach();
-        let bitmaps =
-            pairs * (k!("K_PAIR", 1.5) + words * if words * columns > k!("K_CACHE", 131072.0) && columns > 64.0 { k!("K_BIG", 1.5) } else { k!("K_WORD", 0.2) }) + columns * words / 4.0;
+        let uncached = words * columns > CACHED_WORDS && columns > 64.0;
+        let word = if uncached { UNCACHED_WORD } else { WORD };
+        let bitmaps = pairs * (PAIR + words * word) + columns * words / 4.0;
         let row_length = all_cells / rows * self.reach();
-        let nodes = self.tail.len() as f64 * 200.0;
-        bitmaps < nodes + tail_cells * (k!("K_OCC", 30.0) + k!("K_CELL", 3.0) * row_length)
+        bitmaps < self.tail.len() as f64 * NODE + tail_cells * (ROW + CELL * row_length)
     }
 
     /// How many pairs of columns the search under this table will count, if items are independent.
@@ -69,10 +78,9 @@ impl Outlook<'_> {
         let items = self.tail.len() as f64;
         let share = cells(self.tail) / items / f64::from(self.count);
         let depth = (f64::from(self.descent.floor) / f64::from(self.count)).ln() / share.ln();
-        let depth = depth
-            .min(self.descent.levels as f64)
-            .min(if self.asked == Passed::Counts { 3.0 } else { k!("K_DEPTH", 6.0) })
-            .max(1.0);
+        // Closure and look-ahead cut long branches short.
+        let deepest = if self.asked == Passed::Counts { 2.7 } else { 6.0 };
+        let depth = depth.min(self.descent.levels as f64).min(deepest).max(1.0);
         let (mut nodes, mut level, mut size) = (0.0, 1.0, 0.0);
         while size < depth && size < items {
             level *= (items - size) / (size + 1.0);
@@ -89,14 +97,12 @@ impl Outlook<'_> {
             return Narrowing::None;
         }
         let (width, rows) = (width as f64, rows() as f64);
-        let per_word = self.intersections()
-            * if self.asked == Passed::Counts { k!("K_GAINC", 0.1) } else { k!("K_GAIN", 0.2) };
+        let per_word = self.intersections() * WORD;
         let groups = (self.columns() / 64.0).ceil();
-        let squeeze = groups * (k!("K_FIX", 1500.0) + width * 50.0 + rows * 3.0);
+        let squeeze = groups * (REPACK + width * REPACKED_WORD + rows * REPACKED_ROW);
         let squeeze_gain = per_word * (width - (rows / 64.0).max(2.0) - 2.0) - squeeze;
-        let merge = squeeze + rows * k!("K_MERGE", 12.0);
-        let merge_gain =
-            per_word * (width - rows / 64.0 * k!("K_LEFT", 0.6) - k!("K_MIN", 6.0)) - merge;
+        let merged_width = rows / 64.0 * LEFT_BY_MERGING + WEIGHT_WORDS;
+        let merge_gain = per_word * (width - merged_width) - squeeze - rows * MERGED_ROW;
         if groups == 1.0 && merge_gain > squeeze_gain.max(0.0) {
             Narrowing::Merge
         } else if squeeze_gain > 0.0 {
