@@ -1,7 +1,44 @@
+from collections.abc import Sequence
+from typing import TypeAlias
+
 import polars as pl
 from basketry._job import Job
 
-from . import Table
+from . import Encoded, Table
+
+# The antecedents and the consequents, each as `Baskets._recode` gives it.
+_Sides: TypeAlias = Sequence[tuple[Encoded, list[int | None]]]
 
 def hypergeometric(counts: pl.DataFrame, quantity: str, job: Job) -> Table:
     """A `value` per row of the four counts of a rule: NaN where they are impossible."""
+
+def best_sub_rules(data: Encoded, rules: _Sides, counts: pl.DataFrame, job: Job) -> Table:
+    """`best_count` and `best_antecedent_count`, given each rule's count and its antecedent's."""
+
+def productive(
+    data: Encoded, rules: _Sides, counts: pl.DataFrame, margin: tuple[int, int], job: Job
+) -> Table:
+    """The `row` of each rule that beats all its sub-rules, and by the margin at least."""
+
+def min_max_rules(
+    data: Encoded,
+    closed: pl.DataFrame,
+    min_confidence: tuple[int, int],
+    limit: int | None,
+    job: Job,
+) -> Table:
+    """The rules from generators to these closed itemsets, which are sorted lists of codes."""
+
+def mean_distances(rules: _Sides, others: _Sides | None, neighbors: int, job: Job) -> Table:
+    """A `value` per rule. Each side has the codes of the same side of `rules`."""
+
+def expected_confidences(
+    rules: _Sides, expectations: _Sides, confidences: pl.DataFrame, job: Job
+) -> Table:
+    """A `value` per rule: NaN where no expectation applies."""
+
+def revenues(data: Encoded, rules: _Sides, sales: pl.DataFrame, job: Job) -> Table:
+    """A `value` per rule, from item codes, basket positions and values, sorted in that order.
+
+    Raises `KeyError` with the code and the position of a value that is missing.
+    """

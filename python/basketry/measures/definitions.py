@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from basketry.measures.cells import Cells
+from basketry.measures.cells import BestSubRule, Cells, ItemCounts
 
 Counts = TypeVar("Counts")
 
@@ -276,48 +276,31 @@ RULE_MEASURES = _by_name(
 )
 
 
-@dataclass(frozen=True)
-class Confidences:
-    """A rule's confidence as `a` of `x`, and the best with part of its antecedent as `e` of `f`."""
-
-    a: pl.Expr
-    x: pl.Expr
-    e: pl.Expr
-    f: pl.Expr
+def _improvement(t: BestSubRule) -> pl.Expr:
+    return (t.a * t.of - t.held * t.x) / (t.x * t.of)
 
 
 SUB_RULE_MEASURES = _by_name(
-    Measure[Confidences](
-        "improvement", "a/x-best", "-1 to 1", lambda t: (t.a * t.f - t.e * t.x) / (t.x * t.f)
-    ),
-    Measure[Confidences](
-        "confidence_boost", "a/x/best", "0 to n", lambda t: t.a * t.f / (t.e * t.x)
+    Measure("improvement", "a/x-best", "-1 to 1", _improvement),
+    Measure[BestSubRule](
+        "confidence_boost", "a/x/best", "0 to n", lambda t: t.a * t.of / (t.held * t.x)
     ),
 )
-
-
-@dataclass(frozen=True)
-class ItemCounts:
-    """An itemset's count `z` among `n` baskets, and what is known of its `k` items' own counts."""
-
-    z: pl.Expr
-    n: pl.Expr
-    k: pl.Expr
-    least: pl.Expr
-    most: pl.Expr
-    # The baskets that hold any of the items.
-    reach: pl.Expr
-    # The count over the items' geometric and harmonic means, and over the count expected.
-    cosine: pl.Expr
-    kulczynski: pl.Expr
-    lift: pl.Expr
-    leverage: pl.Expr
-
 
 _Itemset = Measure[ItemCounts]
 
 ITEMSET_MEASURES = _by_name(
     _Itemset("support", "z/n", "0 to 1", lambda t: t.z / t.n),
+    _Itemset("all_confidence", "z/max(c)", "0 to 1", lambda t: t.z / t.most, **_INVARIANT),
+    _Itemset("bond", "z/w", "0 to 1", lambda t: t.z / t.w, **_INVARIANT),
+    _Itemset(
+        "cross_support_ratio", "min(c)/max(c)", "0 to 1", lambda t: t.least / t.most, **_INVARIANT
+    ),
+    _Itemset("cosine", "z/prod(c)^(1/k)", "0 to 1", lambda t: t.z / t.geometric, **_INVARIANT),
+    _Itemset("kulczynski", "mean(z/c)", "0 to 1", lambda t: t.over(t.harmonic), **_INVARIANT),
+    _Itemset("max_confidence", "z/min(c)", "0 to 1", lambda t: t.z / t.least, **_INVARIANT),
+    _Itemset("lift", "(z/n)/prod(c/n)", "0 to inf", lambda t: t.over(t.expected), 1),
+    _Itemset("leverage", "z/n-prod(c/n)", "-1 to 1", lambda t: t.share_above(t.expected), 0),
 )
 
 ALIASES = {

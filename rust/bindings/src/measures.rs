@@ -1,19 +1,63 @@
 //! Measures, significance, redundancy, diversity and comparison.
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::Int64Type;
-use basketry_core::measures::Hypergeometric;
-use pyo3::exceptions::PyValueError;
+use arrow_array::types::{ArrowPrimitiveType, Float64Type, Int64Type, UInt32Type};
+use basketry_core::measures::{
+    self as core, Counted, Hypergeometric, Malformed, Side, Sides, Values,
+};
+use basketry_core::{MISSING, Ratio};
+use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::arrow::{Table, floats};
-use crate::job::Job;
+use crate::arrow::{Table, floats, integers, unlist};
+use crate::baskets::Encoded;
+use crate::job::{InputError, Job};
+use crate::mining::rule_table;
 
 #[pymodule(submodule)]
 pub mod measures {
     #[pymodule_export]
-    use super::hypergeometric;
+    use super::{
+        best_sub_rules, expected_confidences, hypergeometric, mean_distances, min_max_rules,
+        productive, revenues,
+    };
+}
+
+fn column<T: ArrowPrimitiveType>(table: &Table, at: usize) -> &[T::Native] {
+    table.0.column(at).as_primitive::<T>().values()
+}
+
+fn values(values: Vec<f64>) -> Table {
+    Table::new([("value", floats(values))])
+}
+
+/// One side of each rule, as `Baskets._recode` gives it.
+#[derive(FromPyObject)]
+struct GivenSide<'py>(Bound<'py, Encoded>, #[pyo3(from_py_with = codes)] Vec<u32>);
+
+fn codes(codes: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+    let codes: Vec<Option<u32>> = codes.extract()?;
+    Ok(codes.into_iter().map(|code| code.unwrap_or(MISSING)).collect())
+}
+
+/// # Panics
+/// If the sides differ in length.
+fn sides<'a>(given: &'a [GivenSide; 2]) -> Sides<'a> {
+    let sides = given.each_ref().map(|it| Side { rows: &it.0.get().baskets, codes: &it.1 });
+    assert_eq!(sides[0].rows.len(), sides[1].rows.len());
+    Sides(sides)
+}
+
+fn counted<'a>(rules: &'a [GivenSide; 2], counts: &'a Table) -> Counted<'a> {
+    let [counts, antecedent_counts] = [0, 1].map(|at| column::<Int64Type>(counts, at));
+    Counted { sides: sides(rules), counts, antecedent_counts }
+}
+
+fn refuse(Malformed(row): Malformed) -> PyErr {
+    InputError::new_err(format!(
+        "Row {row} is not a rule: a side is empty, or an item is on both sides. Drop that row."
+    ))
 }
 
 #[pyfunction]
@@ -26,15 +70,93 @@ fn hypergeometric(counts: Table, quantity: &str, job: Job) -> PyResult<Table> {
         "percentile_99" => |chance, _| chance.percentile_99() as f64,
         _ => return Err(PyValueError::new_err(quantity.to_owned())),
     };
-    let [a, x, y, n] =
-        [0, 1, 2, 3].map(|at| counts.0.column(at).as_primitive::<Int64Type>().values());
-    let mut values = vec![0.0; a.len()];
+    let [a, x, y, n] = [0, 1, 2, 3].map(|at| column::<Int64Type>(&counts, at));
+    let mut found = vec![0.0; a.len()];
     job.run(|control| {
-        values.par_iter_mut().enumerate().try_for_each(|(at, value)| {
+        found.par_iter_mut().enumerate().try_for_each(|(at, value)| {
             let chance = Hypergeometric::new(n[at], x[at], y[at]).filter(|it| it.allows(a[at]));
             *value = chance.map_or(f64::NAN, |chance| compute(chance, a[at]));
             control.check()
         })
     })?;
-    Ok(Table::new([("value", floats(values))]))
+    Ok(values(found))
+}
+
+#[pyfunction]
+fn best_sub_rules(
+    data: &Encoded,
+    rules: [GivenSide; 2],
+    counts: Table,
+    job: Job,
+) -> PyResult<Table> {
+    let rules = counted(&rules, &counts);
+    let best = job.run(|control| core::best_sub_rules(&data.baskets, &rules, control))?;
+    let best = best.map_err(refuse)?.into_iter();
+    let (held, of) = best.map(|(held, of)| (i64::from(held), i64::from(of))).unzip();
+    Ok(Table::new([("best_count", integers(held)), ("best_antecedent_count", integers(of))]))
+}
+
+#[pyfunction]
+fn productive(
+    data: &Encoded,
+    rules: [GivenSide; 2],
+    counts: Table,
+    margin: (u64, u64),
+    job: Job,
+) -> PyResult<Table> {
+    let (rules, margin) = (counted(&rules, &counts), Ratio::new(margin.0, margin.1));
+    let kept = job.run(|control| core::productive(&data.baskets, &rules, margin, control))?;
+    let rows = (0..).zip(kept.map_err(refuse)?).filter_map(|(row, kept)| kept.then_some(row));
+    Ok(Table::new([("row", integers(rows.collect()))]))
+}
+
+#[pyfunction]
+fn min_max_rules(
+    data: &Encoded,
+    closed: Table,
+    min_confidence: (u64, u64),
+    limit: Option<u64>,
+    job: Job,
+) -> PyResult<Table> {
+    let (offsets, cells) = unlist(closed.0.column(0))?;
+    let cells = cells.as_primitive::<UInt32Type>().values();
+    let least = Ratio::new(min_confidence.0, min_confidence.1);
+    job.run(|control| {
+        let closed: Vec<_> = offsets.windows(2).map(|it| &cells[it[0]..it[1]]).collect();
+        let rules = core::min_max_rules(&data.baskets, &closed, least, limit, control)?;
+        rule_table(data, rules, data.baskets.len() as u64, control)
+    })
+}
+
+#[pyfunction]
+fn mean_distances(
+    rules: [GivenSide; 2],
+    others: Option<[GivenSide; 2]>,
+    neighbors: usize,
+    job: Job,
+) -> PyResult<Table> {
+    let (rules, others) = (sides(&rules), others.as_ref().map(sides));
+    job.run(|control| core::mean_distances(rules, others, neighbors, control)).map(values)
+}
+
+#[pyfunction]
+fn expected_confidences(
+    rules: [GivenSide; 2],
+    expectations: [GivenSide; 2],
+    confidences: Table,
+    job: Job,
+) -> PyResult<Table> {
+    let (rules, expectations) = (sides(&rules), sides(&expectations));
+    let confidences = column::<Float64Type>(&confidences, 0);
+    job.run(|control| core::expected_confidences(rules, expectations, confidences, control))
+        .map(values)
+}
+
+#[pyfunction]
+fn revenues(data: &Encoded, rules: [GivenSide; 2], sales: Table, job: Job) -> PyResult<Table> {
+    let [items, baskets] = [0, 1].map(|at| column::<UInt32Type>(&sales, at));
+    let (rules, sales) =
+        (sides(&rules), Values { items, baskets, values: column::<Float64Type>(&sales, 2) });
+    let sums = job.run(|control| core::revenues(&data.baskets, rules, &sales, control))?;
+    sums.map(values).map_err(PyKeyError::new_err)
 }

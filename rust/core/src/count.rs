@@ -16,6 +16,7 @@ enum Tids {
 pub struct Index<'a> {
     baskets: &'a Baskets,
     tids: Vec<Tids>,
+    cells: usize,
 }
 
 impl<'a> Index<'a> {
@@ -45,7 +46,18 @@ impl<'a> Index<'a> {
                 }
             }
         }
-        Ok(Self { baskets, tids })
+        let cells = items.iter().map(|&item| counts[item] as usize).sum();
+        Ok(Self { baskets, tids, cells })
+    }
+
+    /// The number of items in the data, indexed or not.
+    pub fn items(&self) -> usize {
+        self.tids.len()
+    }
+
+    /// The number of occurrences of the indexed items.
+    pub fn cells(&self) -> usize {
+        self.cells
     }
 
     pub fn counter(&self) -> Counter<'_> {
@@ -106,7 +118,7 @@ impl Counter<'_> {
     }
 
     fn count_arranged(&mut self, items: &[u32]) -> u32 {
-        let Index { baskets, tids } = self.index;
+        let Index { baskets, tids, .. } = self.index;
         let (first, rest) = match *items {
             [] => return baskets.len() as u32,
             [item] if item & ABSENT == 0 => return baskets.counts()[item as usize],

@@ -1,5 +1,18 @@
 //! The parts of judging rules that are not arithmetic on columns.
 
+mod basis;
+mod expected;
 mod hypergeometric;
+mod nearest;
+mod productive;
+mod revenue;
+mod sides;
+mod sub_rules;
 
+pub use basis::min_max_rules;
+pub use expected::expected_confidences;
 pub use hypergeometric::Hypergeometric;
+pub use nearest::mean_distances;
+pub use productive::{Counted, Malformed, best_sub_rules, productive};
+pub use revenue::{Values, revenues};
+pub use sides::{Side, Sides};

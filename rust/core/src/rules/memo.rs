@@ -1,87 +1,125 @@
-//! Counts of itemsets that a rule search asks for again and again.
+//! Counts of itemsets that work on rules asks for again and again.
 
-use std::sync::Mutex;
+use std::ops::BitXor;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
-use foldhash::HashMap;
+use rayon::prelude::*;
 
-use crate::{Control, Counter, Flow, Index};
+use crate::{Counter, Index};
 
-/// A thread forgets its counts once their itemsets have this many items.
-const CAPACITY: usize = 1 << 21;
+/// Stands for an itemset: the exclusive or of 96 random bits per item, above 32 zeros. Adding or
+/// removing an item is one operation, and the odds that any two of a billion sets share a key are
+/// below 1e-11.
+#[derive(Clone, Copy, Default)]
+pub struct Key(u64, u64);
 
-struct Remembered<'a> {
-    counter: Counter<'a>,
-    counts: HashMap<Box<[u32]>, u32>,
-    items: usize,
-}
+impl BitXor for Key {
+    type Output = Self;
 
-impl Remembered<'_> {
-    fn count(&mut self, items: &[u32]) -> u32 {
-        if items.len() < 2 {
-            return self.counter.count(items, &[]);
-        } else if let Some(&count) = self.counts.get(items) {
-            return count;
-        } else if self.items > CAPACITY {
-            self.counts.clear();
-            self.items = 0;
-        }
-        let count = self.counter.count(items, &[]);
-        self.counts.insert(items.into(), count);
-        self.items += items.len();
-        count
+    #[inline]
+    fn bitxor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0, self.1 ^ other.1)
     }
 }
 
-/// A counter with a memory for each thread of the pool. Itemsets are given in ascending order.
-pub struct Memo<'a>(Vec<Mutex<Remembered<'a>>>);
+/// A key with a count in its zeros. Each word is written alone, so the first is mixed with the
+/// second: a slot that two threads wrote at once then matches no key.
+#[derive(Default)]
+struct Slot(AtomicU64, AtomicU64);
+
+impl Slot {
+    #[inline]
+    fn get(&self, key: Key) -> Option<u32> {
+        let (mixed, low) = (self.0.load(Relaxed), self.1.load(Relaxed));
+        (!(mixed ^ low) == key.0 && (low ^ key.1) >> 32 == 0).then_some(low as u32)
+    }
+
+    #[inline]
+    fn set(&self, key: Key, count: u32) {
+        let low = key.1 | u64::from(count);
+        self.0.store(!(key.0 ^ low), Relaxed);
+        self.1.store(low, Relaxed);
+    }
+}
+
+/// The slots that a key can be in: one cache line.
+#[derive(Default)]
+#[repr(align(64))]
+struct Bucket([Slot; 4]);
+
+/// A counter whose threads share a memory of fixed size. What it has forgotten it counts again.
+pub struct Memo<'a> {
+    keys: Vec<Key>,
+    buckets: Vec<Bucket>,
+    counters: Vec<Mutex<Counter<'a>>>,
+}
 
 impl<'a> Memo<'a> {
+    /// A memory of at most 4 MB, and less for little data.
     pub fn new(index: &'a Index) -> Self {
-        let remembered =
-            |_| Remembered { counter: index.counter(), counts: HashMap::default(), items: 0 };
-        Self((0..rayon::current_num_threads()).map(remembered).map(Mutex::new).collect())
+        Self::with_room(index, index.cells().min(1 << 18))
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Remembered) -> T) -> T {
-        let own = &self.0[rayon::current_thread_index().unwrap_or(0)];
-        work(&mut own.lock().expect("no panic"))
+    /// A memory for this many itemsets, of 16 bytes each.
+    pub fn with_room(index: &'a Index, itemsets: usize) -> Self {
+        let mut random = fastrand::Rng::with_seed(0);
+        let buckets = (0..itemsets / 4 + 256).into_par_iter().with_min_len(1 << 12);
+        Self {
+            keys: (0..index.items()).map(|_| Key(random.u64(..), random.u64(..) << 32)).collect(),
+            buckets: buckets.map(|_| Bucket::default()).collect(),
+            counters: (0..rayon::current_num_threads()).map(|_| index.counter().into()).collect(),
+        }
+    }
+
+    #[inline]
+    pub fn key(&self, items: &[u32]) -> Key {
+        items.iter().fold(Key::default(), |key, &item| key ^ self.keys[item as usize])
+    }
+
+    #[inline]
+    fn slots(&self, key: Key) -> &[Slot; 4] {
+        &self.buckets[((u128::from(key.0) * self.buckets.len() as u128) >> 64) as usize].0
+    }
+
+    /// Takes note of a count that is known already.
+    #[inline]
+    pub fn remember(&self, key: Key, count: u32) {
+        let slots = self.slots(key);
+        let open = slots.iter().find(|it| it.get(key).is_some() || it.1.load(Relaxed) == 0);
+        open.unwrap_or(&slots[key.0 as usize % 4]).set(key, count);
+    }
+
+    /// The count of the itemset with this key. `items` lists it, if that proves necessary.
+    #[inline]
+    pub fn count_keyed(&self, key: Key, items: impl FnOnce() -> Vec<u32>) -> u32 {
+        match self.slots(key).iter().find_map(|slot| slot.get(key)) {
+            Some(count) => count,
+            None => self.count_anew(key, &items()),
+        }
+    }
+
+    #[cold]
+    fn count_anew(&self, key: Key, items: &[u32]) -> u32 {
+        let count = self.counter().count(items, &[]);
+        self.remember(key, count);
+        count
+    }
+
+    fn counter(&self) -> MutexGuard<'_, Counter<'a>> {
+        self.counters[rayon::current_thread_index().unwrap_or(0)].lock().expect("no panic")
     }
 
     pub fn count(&self, items: &[u32]) -> u32 {
-        self.with(|own| own.count(items))
+        self.count_keyed(self.key(items), || items.to_vec())
     }
 
     /// Whether every item of the set, which is in `count` baskets, narrows its baskets down.
     pub fn is_generator(&self, items: &[u32], count: u32) -> bool {
-        let without = |at: usize| [&items[..at], &items[at + 1..]].concat();
-        self.with(|own| (0..items.len()).all(|at| own.count(&without(at)) > count))
-    }
-
-    /// Whether a rule that holds in `count` of the `antecedent_count` baskets is more confident
-    /// than every rule with a proper part of its antecedent.
-    pub fn is_productive(
-        &self,
-        (antecedent, consequent): (&[u32], &[u32]),
-        (count, antecedent_count): (u32, u32),
-        control: &Control,
-    ) -> Flow<bool> {
-        self.with(|own| {
-            let mut both = Vec::new();
-            // The largest parts are the likeliest to be as confident.
-            for size in (0..antecedent.len()).rev() {
-                for part in itertools::Itertools::combinations(antecedent.iter().copied(), size) {
-                    control.check()?;
-                    both.clear();
-                    both.extend(itertools::merge(&part, consequent));
-                    let (held, of) = (own.count(&both), own.count(&part));
-                    if u64::from(held) * u64::from(antecedent_count)
-                        >= u64::from(count) * u64::from(of)
-                    {
-                        return Ok(false);
-                    }
-                }
-            }
-            Ok(true)
+        let key = self.key(items);
+        (0..items.len()).all(|at| {
+            let without = || [&items[..at], &items[at + 1..]].concat();
+            self.count_keyed(key ^ self.key(&items[at..=at]), without) > count
         })
     }
 }

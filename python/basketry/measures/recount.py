@@ -1,0 +1,118 @@
+"""Relates a table of rules to some baskets, which need not be those it was mined from."""
+
+from typing import TypeAlias
+
+import polars as pl
+
+from basketry._core import Encoded
+from basketry._job import Job
+from basketry.baskets import Baskets, Data, Label, as_baskets
+from basketry.errors import InputError, warn
+from basketry.measures.cells import COUNTS
+from basketry.measures.tables import SIDES, check_counts, check_rules, first_negated
+
+Recoded: TypeAlias = list[tuple[Encoded, list[int | None]]]
+
+# The number of rows that are counted again, to tell whether a table is from the data given.
+_SAMPLE = 200
+
+
+def encode_sides(rules: pl.DataFrame, job: Job) -> list[Baskets]:
+    """The antecedents and the consequents, each encoded as if they were baskets."""
+    return [as_baskets(rules[side], job) for side in SIDES]
+
+
+def recode(sides: list[Baskets], baskets: Baskets, job: Job) -> Recoded:
+    """Encoded sides as the core takes them, with the codes that their items have in `baskets`."""
+    return [baskets._recode(side, job) for side in sides]
+
+
+def unknown_items(sides: list[Baskets], baskets: Baskets) -> list[Label]:
+    """The items of the encoded sides that no basket holds."""
+    return [label for side in sides for label in baskets._lookup(side._items["item"].to_list())[1]]
+
+
+def per_item(itemsets: Baskets, values: pl.Series) -> pl.Series:
+    """The lists of encoded itemsets, with `values[code]` in place of each item."""
+    coded = itemsets._coded()
+    replaced = pl.element().replace_strict(coded._items["item"], values, return_dtype=values.dtype)
+    return coded.to_frame()["items"].list.eval(replaced)
+
+
+def itemsets_of(rules: pl.DataFrame, job: Job) -> Baskets:
+    """What `count_rules` counts: each rule's items, then each antecedent, then each consequent."""
+    both = rules.select(pl.concat_list(*SIDES)).to_series()
+    return as_baskets(pl.concat([both, *(rules[side].cast(both.dtype) for side in SIDES)]), job)
+
+
+def count_rules(itemsets: Baskets, baskets: Baskets, job: Job) -> pl.DataFrame:
+    """The four count columns of the rules with these `itemsets_of`."""
+    counts, rows = baskets._count(itemsets, None, job), len(itemsets) // 3
+    columns = [counts.slice(part * rows, rows) for part in range(3)]
+    total = pl.repeat(len(baskets), rows, dtype=pl.Int64, eager=True)
+    return pl.DataFrame(dict(zip(COUNTS, [*columns, total], strict=True)))
+
+
+def recount(rules: pl.DataFrame, baskets: Baskets, job: Job) -> pl.DataFrame:
+    """The four count columns of the rules in these baskets."""
+    itemsets = itemsets_of(rules, job)
+    counts = count_rules(itemsets, baskets, job)
+    unknown = unknown_items([itemsets], baskets)
+    if unknown and len(unknown) == itemsets._core.n_items:
+        raise InputError(
+            f"The data has none of the rules' items. {baskets._describe_unknown(unknown[0])} "
+            "Pass the baskets that the rules are about."
+        )
+    return counts
+
+
+def has_counts(rules: pl.DataFrame, caller: str) -> bool:
+    """Whether a table has the four count columns. If it has, they must be sound."""
+    if not set(COUNTS) <= set(rules.columns):
+        return False
+    check_counts(check_rules(rules, COUNTS, caller, allow_negated=True))
+    return True
+
+
+def is_counted_in(rules: pl.DataFrame, baskets: Baskets, job: Job) -> bool:
+    """Whether a table's counts are those of these baskets, going by a sample of its rows.
+
+    Rules with items that no basket holds, such as categories, are taken on trust.
+    """
+    if rules.is_empty():
+        return True
+    if not (rules["total"] == len(baskets)).all():
+        return False
+    if not set(SIDES) <= set(rules.columns) or first_negated(rules) is not None:
+        return True
+    sample = rules.gather_every(-(-rules.height // _SAMPLE))
+    itemsets = itemsets_of(sample, job)
+    agrees = count_rules(itemsets, baskets, job) == sample.select(COUNTS)
+    checked = agrees.select(pl.all_horizontal(pl.all())).to_series()
+    if unknown := unknown_items([itemsets], baskets):
+        foreign = pl.concat_list(*SIDES).list.eval(pl.element().is_in(unknown)).list.any()
+        checked |= sample.select(foreign).to_series()
+    return checked.all()
+
+
+def own_counts(
+    rules: pl.DataFrame, data: Data, job: Job, caller: str, remedy: str = ""
+) -> pl.DataFrame:
+    """The four count columns: the table's own, or those in `data` if it has none."""
+    baskets = as_baskets(data, job)
+    if not has_counts(rules, caller):
+        return recount(check_rules(rules, SIDES, caller), baskets, job)
+    check_rules(rules, set(SIDES) & set(rules.columns), caller, allow_negated=True)
+    if not is_counted_in(rules, baskets, job):
+        warn(
+            f"The rules were not counted in this data, and {caller} goes by the table's counts. "
+            f"To judge the rules in this data, {remedy or 'pass only antecedent and consequent'}."
+        )
+    return rules.select(COUNTS).cast(pl.Int64)
+
+
+def counts_in(rules: pl.DataFrame, baskets: Baskets, job: Job, caller: str) -> pl.DataFrame:
+    """The four count columns in these baskets, taken from the table if it was mined from them."""
+    if has_counts(rules, caller) and is_counted_in(rules, baskets, job):
+        return rules.select(COUNTS).cast(pl.Int64)
+    return recount(rules, baskets, job)
