@@ -23,8 +23,8 @@ def _advice(baskets: Baskets, limit: int | None) -> str:
     largest = sizes.arg_max() or 0
     return (
         " The search counts every pair of items that share a basket, and basket "
-        f"{baskets._ids[largest]!r} has {sizes[largest]:,} items. Remove the largest baskets or the "
-        "rarest items."
+        f"{baskets._ids[largest]!r} has {sizes[largest]:,} items. Remove the largest baskets or "
+        "the rarest items."
     )
 
 

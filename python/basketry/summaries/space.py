@@ -1,5 +1,6 @@
 """Items as points: dual scaling, chi-square distances and overlapping clusters."""
 
+import math
 from functools import cached_property
 
 import polars as pl
@@ -117,11 +118,12 @@ def build(baskets: Baskets, max_items: int | None, top_items: int | None, job: J
     max_items = whole_or_none("max_items", max_items)
     codes = most_frequent(baskets, whole_or_none("top_items", top_items))
     if max_items is not None and len(codes) > max_items:
+        megabytes = math.ceil(48 * len(codes) ** 2 / 1e6)
         raise InputError(
-            f"There are {len(codes):,} items to place, more than max_items={max_items}. Time grows "
-            f"with the cube of that number, and this many take about {48 * len(codes) ** 2 / 1e6:,.0f} "
-            f"MB. Pass top_items={min(max_items, 200)} to keep only the most frequent, which changes "
-            "all distances, or raise max_items. This method is made for tables with one item per "
+            f"There are {len(codes):,} items to place, more than max_items={max_items}. They would "
+            f"take about {megabytes:,} MB, and time grows with the cube of their number. Pass "
+            f"top_items={min(max_items, 200)} to keep only the most frequent, which changes all "
+            "distances, or raise max_items. This method is made for tables with one item per "
             "attribute; on sparse shop data, compressing_itemsets and top_itemsets_per_item serve "
             "better."
         )

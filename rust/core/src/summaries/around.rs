@@ -1,11 +1,14 @@
 //! Work that is done once per item, on the baskets that hold it.
 
+use std::hint::black_box;
 use std::mem::take;
 
 use rayon::prelude::*;
 
 use crate::sink::{Budget, Sink, TrieSink};
 use crate::{Baskets, Control, Counter, Flow, Index, Sizes, Trie};
+
+const FETCHED_TOGETHER: usize = 128;
 
 /// The baskets that hold one item.
 pub struct Around<'a> {
@@ -59,8 +62,11 @@ impl Around<'_> {
     /// Calls `visit` with the position and the items of each basket.
     #[inline]
     pub fn scan(&self, mut visit: impl FnMut(usize, &[u32])) -> Flow {
-        self.holders.iter().try_for_each(|&basket| {
-            visit(basket as usize, self.baskets.row(basket as usize));
+        self.holders.chunks(FETCHED_TOGETHER).try_for_each(|holders| {
+            let rows = holders.iter().map(|&it| (it as usize, self.baskets.row(it as usize)));
+            // Touching them in a loop without branches lets their cache misses overlap.
+            black_box(rows.clone().fold(0, |any, (_, row)| any | row[0] | row[row.len() - 1]));
+            rows.for_each(|(basket, row)| visit(basket, row));
             self.control.check()
         })
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem::take;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use super::table::Table;
 use crate::{Control, Flow};
 
 /// Two entries, the lower number first, and how many covers take both.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
     entries: [u32; 2],
     shared: u32,
@@ -42,8 +42,8 @@ pub struct Candidates {
     heap: BinaryHeap<Candidate>,
     /// Its length when it last held no outdated candidates.
     tidy_length: usize,
-    /// Pairs that are left out, until the number of their shared covers changes.
-    pub set_aside: HashSet<Pair>,
+    /// Pairs that are left out unless they share more than this many covers.
+    aside: HashMap<[u32; 2], u32>,
     updates: u32,
     /// For each entry, the last update that moved it.
     moved: Vec<u32>,
@@ -89,6 +89,20 @@ impl Candidates {
         self.heap = heap;
     }
 
+    /// Leaves a pair out of later estimates, unless its shared covers grow by a quarter.
+    pub fn set_aside(&mut self, Pair { entries, shared }: Pair) {
+        self.aside.insert(entries, shared.saturating_add(shared / 4));
+    }
+
+    /// Lets all pairs into later estimates again.
+    pub fn recall(&mut self) {
+        self.aside.clear();
+    }
+
+    pub fn put_back(&mut self, candidates: impl Iterator<Item = Candidate>) {
+        self.heap.extend(candidates);
+    }
+
     pub fn pop(&mut self) -> Option<Candidate> {
         loop {
             let best = self.heap.pop()?;
@@ -114,7 +128,7 @@ impl Candidates {
         for (&other, &shared) in partners.iter().filter(|it| wanted(*it.0)) {
             let pair = Pair { entries: [entry.min(other), entry.max(other)], shared };
             let gain = (estimator.gain(pair) * 1e6 + 0.5) as u64;
-            if gain > 0 && !self.set_aside.contains(&pair) {
+            if gain > 0 && self.aside.get(&pair.entries).is_none_or(|&most| shared > most) {
                 offer(Candidate { gain, tie: Reverse(0), pair, made: self.updates });
             }
         }

@@ -7,6 +7,8 @@ use itertools::Itertools;
 
 /// The words of a block: one vector of the widest kind.
 pub const WIDE: usize = 8;
+/// The baskets of a block.
+pub const BLOCK: usize = 64 * WIDE;
 
 /// The order of a table: long itemsets first, then frequent ones, then lexicographically.
 pub fn cover_order(items: &[u32], count: u32) -> impl Ord {

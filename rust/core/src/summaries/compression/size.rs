@@ -3,11 +3,9 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::cover::{Step, WIDE, cover_order};
+use super::cover::{BLOCK, Step, WIDE, cover_order};
 use super::length::{Lengths, Totals};
 use crate::{Baskets, Control, Cpu, Flow, count_each};
-
-const BLOCK: usize = 64 * WIDE;
 
 /// The bits that the baskets take with a table of these `itemsets`, each ascending, and with
 /// single items alone.

@@ -6,13 +6,16 @@
 //! the entries that did not move. It still ends only when a whole round finds nothing.
 
 use std::cmp::Reverse;
+use std::iter::from_fn;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::candidates::Candidates;
 use super::table::{Distinct, Table};
-use super::trial::Trial;
+use super::trial::{Insertion, Trial};
 use crate::sink::{Budget, Path, Sink, TrieSink};
 use crate::{Baskets, Control, Flow, Index, Sizes, Trie};
 
@@ -20,6 +23,9 @@ use crate::{Baskets, Control, Flow, Index, Sizes, Trie};
 const LEAST_SAVING: f64 = 1e-6;
 /// Estimates are renewed once the total usage has changed by one part in this many.
 const DRIFT: u64 = 16;
+/// Less work than this takes no longer than waking a thread.
+const WORTH_SHARING: u64 = 20_000;
+const MOST_SHARED: usize = 256;
 const PROGRESS_STEPS: usize = 1000;
 
 pub struct Limits {
@@ -45,8 +51,18 @@ pub fn slim(baskets: &Baskets, limits: &Limits, control: &Control) -> Flow<Summa
     let data = Distinct::new(baskets, control)?;
     let index = Index::new(&data.baskets, &vec![true; baskets.counts().len()], control)?;
     let table = Table::new(baskets, &data, control)?;
-    let mut search = Search { table, trial: Trial::new(index.counter(), control), rounds: 0 };
-    let finished = search.run(limits, deadline, control)?;
+    let trials = (0..rayon::current_num_threads()).map(|_| Trial::new(index.counter(), control));
+    let mut search = Search {
+        table,
+        candidates: Candidates::default(),
+        trials: trials.collect(),
+        rounds: 0,
+        work: 0,
+        patience: limits.patience,
+        deadline,
+        control,
+    };
+    let finished = search.run(limits.rounds)?;
 
     let Search { table, rounds, .. } = search;
     let usage = |entry: usize| table.costs[entry].usage;
@@ -62,63 +78,127 @@ pub fn slim(baskets: &Baskets, limits: &Limits, control: &Control) -> Flow<Summa
 
 struct Search<'a> {
     table: Table<'a>,
-    trial: Trial<'a>,
+    candidates: Candidates,
+    /// One per thread.
+    trials: Vec<Trial<'a>>,
     rounds: u64,
+    /// How many pairs, baskets and entries the rounds have looked at, had they one thread.
+    work: u64,
+    patience: u64,
+    deadline: Option<Instant>,
+    control: &'a Control,
+}
+
+/// How the trials of a round end.
+enum Outcome {
+    /// The first of the search's trials holds the moves of this union.
+    Accepted {
+        items: Vec<u32>,
+        count: u32,
+        gain: u64,
+    },
+    AllRefused,
+    OutOfTime,
 }
 
 impl Search<'_> {
     /// Returns whether the search came to its end.
-    fn run(&mut self, limits: &Limits, deadline: Option<Instant>, control: &Control) -> Flow<bool> {
-        let mut candidates = Candidates::default();
-        candidates.refill(&self.table, control)?;
-        // Whether the candidates are all there are, and the total usage when they were estimated.
-        let (mut complete, mut estimated_at) = (true, self.table.totals.usage);
-        let (mut pairs_estimated, mut gauge) = (0, Gauge::default());
-        control.begin(PROGRESS_STEPS);
+    fn run(&mut self, most_rounds: Option<u64>) -> Flow<bool> {
+        self.control.begin(PROGRESS_STEPS);
+        let mut gauge = Gauge::default();
+        // The total usage at the last refill, and whether the candidates are all there are.
+        let (mut estimated_at, mut complete) = (self.refill()?, true);
         loop {
-            let Some(candidate) = candidates.pop() else {
-                if complete {
-                    return Ok(true);
+            match self.try_candidates()? {
+                Outcome::OutOfTime => return Ok(false),
+                Outcome::AllRefused if complete => return Ok(true),
+                Outcome::AllRefused => complete = true,
+                Outcome::Accepted { .. } if most_rounds == Some(self.rounds) => return Ok(false),
+                Outcome::Accepted { items, count, gain } => {
+                    self.rounds += 1;
+                    self.control.advance(gauge.steps(gain));
+                    self.table.insert(items, count, &mut self.trials[0].moves)?;
+                    let moved = self.prune()?;
+                    complete = self.work < self.patience;
+                    let usage = self.table.totals.usage;
+                    if !complete && usage.abs_diff(estimated_at) <= usage / DRIFT {
+                        self.candidates.update(&self.table, &moved);
+                        continue;
+                    }
                 }
-                candidates.set_aside.clear();
-                candidates.refill(&self.table, control)?;
-                (complete, estimated_at) = (true, self.table.totals.usage);
-                continue;
-            };
-            control.check()?;
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Ok(false);
             }
-            let patient = pairs_estimated + self.trial.work < limits.patience;
-            let items = candidate.pair.union(&self.table).collect_vec();
-            let (saved, count) = self.trial.insertion(&self.table, &items)?;
-            if saved <= LEAST_SAVING {
-                candidates.set_aside.extend((!patient).then_some(candidate.pair));
-                continue;
+            if complete {
+                self.candidates.recall();
             }
-            if limits.rounds == Some(self.rounds) {
-                return Ok(false);
-            }
-            self.rounds += 1;
-            control.advance(gauge.steps(candidate.gain));
-            self.table.insert(items, count, &mut self.trial.moves)?;
-            let moved = self.prune()?;
-
-            let usage = self.table.totals.usage;
-            if patient || usage.abs_diff(estimated_at) > usage / DRIFT {
-                candidates.refill(&self.table, control)?;
-                (pairs_estimated, estimated_at) = (pairs_estimated + self.table.pairs, usage);
-            } else {
-                candidates.update(&self.table, &moved);
-            }
-            complete = patient;
+            estimated_at = self.refill()?;
         }
+    }
+
+    /// Estimates all pairs, and returns the total usage.
+    fn refill(&mut self) -> Flow<u64> {
+        self.candidates.refill(&self.table, self.control)?;
+        self.work += self.table.pairs;
+        Ok(self.table.totals.usage)
+    }
+
+    /// Tries the candidates in order until one saves bits, and sets those before it aside.
+    fn try_candidates(&mut self) -> Flow<Outcome> {
+        let (work_before, mut refused) = (self.work, 0);
+        loop {
+            self.control.check()?;
+            if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Ok(Outcome::OutOfTime);
+            }
+            let Some(candidate) = self.candidates.pop() else {
+                return Ok(Outcome::AllRefused);
+            };
+            let items = candidate.pair.union(&self.table).collect_vec();
+            let Insertion { saved, count, work } = self.trials[0].insertion(&self.table, &items)?;
+            self.work += work;
+            if saved > LEAST_SAVING {
+                return Ok(Outcome::Accepted { items, count, gain: candidate.gain });
+            }
+            self.candidates.set_aside(candidate.pair);
+            refused += 1;
+            // A long run of refusals tends to go on, so the next ones are tried side by side.
+            if self.trials.len() > 1 && refused >= 8 && self.work - work_before > WORTH_SHARING {
+                refused += self.refuse_together(refused.min(MOST_SHARED))?;
+            }
+        }
+    }
+
+    /// Tries up to `most` candidates in parallel. Sets aside, and counts, those before the first
+    /// that saves bits.
+    fn refuse_together(&mut self, most: usize) -> Flow<usize> {
+        let batch = from_fn(|| self.candidates.pop()).take(most).collect_vec();
+        let (table, threads) = (&self.table, self.trials.len());
+        let mut works = vec![Vec::new(); threads];
+        let first_accepted = AtomicUsize::new(batch.len());
+        let shares = self.trials.par_iter_mut().zip(&mut works).enumerate();
+        shares.try_for_each(|(thread, (trial, works))| {
+            let own = (thread..).step_by(threads);
+            own.take_while(|&at| at < first_accepted.load(Relaxed)).try_for_each(|at| {
+                let tried = trial.insertion(table, &batch[at].pair.union(table).collect_vec())?;
+                works.push(tried.work);
+                if tried.saved > LEAST_SAVING {
+                    first_accepted.fetch_min(at, Relaxed);
+                }
+                self.control.check()
+            })
+        })?;
+        let (refused, mut batch) = (first_accepted.into_inner(), batch.into_iter());
+        for (at, candidate) in batch.by_ref().take(refused).enumerate() {
+            self.work += works[at % threads][at / threads];
+            self.candidates.set_aside(candidate.pair);
+        }
+        self.candidates.put_back(batch);
+        Ok(refused)
     }
 
     /// Deletes the entries that the last change made useless, least used first. Returns the entries
     /// that moved through it or through the deletions.
     fn prune(&mut self) -> Flow<Vec<u32>> {
-        let Self { table, trial, .. } = self;
+        let (table, trial) = (&mut self.table, &mut self.trials[0]);
         let (mut moved, mut queue) = (Vec::new(), Vec::new());
         let mut deleted = None;
         loop {

@@ -1,5 +1,6 @@
 //! A table together with the cover of every basket, kept up to date as entries come and go.
 
+use std::hint::black_box;
 use std::mem::take;
 
 use foldhash::HashMap;
@@ -15,7 +16,7 @@ const PAIR_BYTES: u64 = 64;
 /// The distinct baskets of some data, each with its items ascending and its number of copies.
 pub struct Distinct {
     pub baskets: Baskets,
-    pub weights: Vec<u32>,
+    weights: Vec<u32>,
 }
 
 impl Distinct {
@@ -67,8 +68,15 @@ pub struct Move {
     pub basket: u32,
 }
 
+/// Where a basket's cover lies, and the basket's number of copies.
+#[derive(Clone, Copy)]
+struct Span {
+    start: usize,
+    size: u32,
+    weight: u32,
+}
+
 pub struct Table<'a> {
-    pub data: &'a Distinct,
     /// The counts of the items in all baskets, with their copies.
     pub counts: &'a [u32],
     pub lengths: Lengths,
@@ -80,9 +88,9 @@ pub struct Table<'a> {
     pub steps: Vec<Step>,
     /// The place of each entry in `steps`. Single items come after all those.
     pub places: Vec<u32>,
-    /// The entries of each basket's cover, in no order, at the basket's own offset.
+    /// The entries of each basket's cover, in no order, with room for as many as it has items.
     covers: Vec<u32>,
-    cover_sizes: Vec<u32>,
+    spans: Vec<Span>,
     /// The number of pairs of partners, and the number at which to look at free memory next.
     pub pairs: u64,
     pairs_afforded: u64,
@@ -93,12 +101,12 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The table of single items.
-    pub fn new(baskets: &'a Baskets, data: &'a Distinct, control: &'a Control) -> Flow<Self> {
+    pub fn new(baskets: &'a Baskets, data: &Distinct, control: &'a Control) -> Flow<Self> {
         let rows = (0..data.baskets.len()).map(|basket| data.baskets.row(basket));
         let longest = rows.clone().map(|row| row.len() as u64).max().unwrap_or(0);
         control.afford((longest * longest / 2).saturating_mul(PAIR_BYTES))?;
+        let spans = data.baskets.offsets().iter().zip(&data.weights);
         let mut table = Self {
-            data,
             counts: baskets.counts(),
             lengths: Lengths::new(baskets),
             entries: Vec::new(),
@@ -107,7 +115,7 @@ impl<'a> Table<'a> {
             steps: Vec::new(),
             places: Vec::new(),
             covers: vec![0; data.baskets.codes().len()],
-            cover_sizes: vec![0; data.baskets.len()],
+            spans: spans.map(|(&start, &weight)| Span { start, size: 0, weight }).collect(),
             pairs: 0,
             pairs_afforded: 0,
             tally: Vec::new(),
@@ -127,8 +135,21 @@ impl<'a> Table<'a> {
 
     #[inline(always)]
     pub fn cover(&self, basket: u32) -> &[u32] {
-        let start = self.data.baskets.offsets()[basket as usize];
-        &self.covers[start..start + self.cover_sizes[basket as usize] as usize]
+        let Span { start, size, .. } = self.spans[basket as usize];
+        &self.covers[start..start + size as usize]
+    }
+
+    #[inline(always)]
+    pub fn weight(&self, basket: u32) -> u32 {
+        self.spans[basket as usize].weight
+    }
+
+    /// Brings the covers of a few baskets, none empty, into the cache. Without branches between
+    /// them, their misses overlap.
+    #[inline(always)]
+    pub fn fetch(&self, baskets: &[u32]) {
+        let starts = baskets.iter().map(|&basket| self.spans[basket as usize].start);
+        black_box(starts.fold(0, |any, start| any | self.covers[start]));
     }
 
     /// Where an itemset belongs in `steps`.
@@ -185,9 +206,8 @@ impl<'a> Table<'a> {
         let (mut met, mut shifted) = (Vec::new(), 0);
         for &basket in baskets {
             self.control.check()?;
-            let weight = self.data.weights[basket as usize];
-            let size = &mut self.cover_sizes[basket as usize];
-            let cover = &mut self.covers[self.data.baskets.offsets()[basket as usize]..];
+            let Span { start, ref mut size, weight } = self.spans[basket as usize];
+            let cover = &mut self.covers[start..];
             if !taken {
                 *size -= 1;
                 let at = cover.iter().position(|&it| it == entry).expect("an entry in use");

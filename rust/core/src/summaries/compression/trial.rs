@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::mem::{replace, take};
 
-use super::cover::{Step, WIDE};
+use super::cover::{BLOCK, Step, WIDE};
 use super::table::{Cost, Move, Table};
 use crate::{Control, Counter, Cpu, Flow};
 
@@ -12,8 +12,6 @@ pub struct Trial<'a> {
     pub moves: Vec<Move>,
     /// The entries that move, with the change of their usage.
     pub changes: Vec<(u32, i64)>,
-    /// How many baskets and entries all trials have looked at.
-    pub work: u64,
     counter: Counter<'a>,
     control: &'a Control,
     /// For one block, the bits of each item that is uncovered, and of each entry that was taken.
@@ -25,6 +23,14 @@ pub struct Trial<'a> {
     marked: Vec<u32>,
 }
 
+pub struct Insertion {
+    /// The bits that the new entry would save.
+    pub saved: f64,
+    pub count: u32,
+    /// How many baskets and entries the trial looked at.
+    pub work: u64,
+}
+
 /// The entries from a place of the table on are covered again, led by a new one or less the first.
 #[derive(Clone, Copy)]
 struct Change<'a> {
@@ -32,8 +38,10 @@ struct Change<'a> {
     new: Option<(Step, &'a [u32])>,
 }
 
-const CLEAR: u8 = 1;
-const CLASHES: u8 = 2;
+/// The marks of an entry that is, or is not, in the way of a new one. Their conjunction over a
+/// cover is the worst of them, or 0 if an entry has none yet.
+const CLASHES: u8 = 0b01;
+const CLEAR: u8 = 0b11;
 
 impl<'a> Trial<'a> {
     /// The `counter` is one of the table's distinct baskets.
@@ -41,7 +49,6 @@ impl<'a> Trial<'a> {
         Self {
             moves: Vec::new(),
             changes: Vec::new(),
-            work: 0,
             counter,
             control,
             uncovered: Vec::new(),
@@ -52,17 +59,19 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// The bits that adding an itemset would save, and its count.
-    pub fn insertion(&mut self, table: &Table, items: &[u32]) -> Flow<(f64, u32)> {
+    /// Tries adding an itemset, whose `items` are ascending.
+    pub fn insertion(&mut self, table: &Table, items: &[u32]) -> Flow<Insertion> {
         self.fit(table);
         let mut baskets = Vec::new();
         self.counter.matching(items, &[], &mut baskets);
-        self.work += baskets.len() as u64;
-        let count = baskets.iter().map(|&it| table.data.weights[it as usize]).sum();
+        let holders = baskets.len();
+        let count = baskets.iter().map(|&it| table.weight(it)).sum();
         let place = table.place_of(items, count);
         self.keep_takers(table, items, place, &mut baskets);
         let step = Step::new(table.entries.len() as u32, items, table.counts);
-        Ok((self.run(table, Change { place, new: Some((step, items)) }, &baskets)?, count))
+        let saved = self.run(table, Change { place, new: Some((step, items)) }, &baskets)?;
+        let steps = baskets.len().div_ceil(BLOCK) * (table.steps.len() - place);
+        Ok(Insertion { saved, count, work: (holders + steps) as u64 })
     }
 
     /// The bits that deleting an entry would save.
@@ -83,28 +92,39 @@ impl<'a> Trial<'a> {
     /// Keeps the baskets in which no entry before `place` takes one of the `items`.
     fn keep_takers(&mut self, table: &Table, items: &[u32], place: usize, baskets: &mut Vec<u32>) {
         let (marks, marked) = (&mut self.marks[..], &mut self.marked);
-        // No single item comes before `place`, so their marks are free to stand for the items.
-        items.iter().for_each(|&item| marks[item as usize] = CLASHES);
-        baskets.retain(|&basket| {
-            let earlier = |&&entry: &&u32| (table.places[entry as usize] as usize) < place;
-            table.cover(basket).iter().filter(earlier).all(|&entry| {
-                if marks[entry as usize] == 0 {
-                    let own = &table.entries[entry as usize].items;
-                    let clashes = own.iter().any(|&item| marks[item as usize] == CLASHES);
-                    marks[entry as usize] = if clashes { CLASHES } else { CLEAR };
-                    marked.push(entry);
+        let mut kept = 0;
+        for at in 0..baskets.len() {
+            if at % BLOCK == 0 {
+                table.fetch(&baskets[at..baskets.len().min(at + BLOCK)]);
+            }
+            let cover = table.cover(baskets[at]);
+            let worst =
+                |marks: &[u8]| cover.iter().fold(CLEAR, |all, &it| all & marks[it as usize]);
+            let mut verdict = worst(marks);
+            if verdict == 0 {
+                for entry in cover.iter().map(|&it| it as usize) {
+                    if marks[entry] == 0 {
+                        let own = &table.entries[entry].items;
+                        let clashes = (table.places[entry] as usize) < place
+                            && own.iter().any(|item| items.binary_search(item).is_ok());
+                        marks[entry] = if clashes { CLASHES } else { CLEAR };
+                        marked.push(entry as u32);
+                    }
                 }
-                marks[entry as usize] == CLEAR
-            })
-        });
-        (marked.drain(..).chain(items.iter().copied())).for_each(|it| marks[it as usize] = 0);
+                verdict = worst(marks);
+            }
+            baskets[kept] = baskets[at];
+            kept += usize::from(verdict == CLEAR);
+        }
+        baskets.truncate(kept);
+        marked.drain(..).for_each(|entry| marks[entry as usize] = 0);
     }
 
     fn run(&mut self, table: &Table, change: Change, baskets: &[u32]) -> Flow<f64> {
         self.moves.clear();
-        for block in baskets.chunks(64 * WIDE) {
+        for block in baskets.chunks(BLOCK) {
             self.control.check()?;
-            self.work += (block.len() + table.steps.len() - change.place) as u64;
+            table.fetch(block);
             Cpu::best().run(
                 #[inline(always)]
                 || match block.len() {
@@ -114,7 +134,7 @@ impl<'a> Trial<'a> {
             );
         }
         for &Move { taken, entry, basket } in &self.moves {
-            let weight = i64::from(table.data.weights[basket as usize]);
+            let weight = i64::from(table.weight(basket));
             self.tally[entry as usize] += if taken { weight } else { -weight };
             mark(entry, &mut self.marks, &mut self.marked);
         }
