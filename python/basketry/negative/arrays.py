@@ -21,7 +21,7 @@ else:
 
     np = _OnFirstUse()
 
-__all__ = ["Array", "at_least", "by_size", "disjoint", "np", "quotient", "reaches", "without"]
+__all__ = ["Array", "at_least", "by_size", "disjoint", "np", "quotient", "reaches"]
 
 # Codes and counts are `int64`. Itemsets of one size are the rows of a matrix.
 Array: TypeAlias = "NDArray[Any]"
@@ -30,6 +30,8 @@ Formula: TypeAlias = Callable[..., tuple[Array, Array]]
 
 # Floats hold every whole number below this.
 _EXACT = 2.0**53
+# Arithmetic is several times faster on arrays that stay in the cache.
+_CACHED_ROWS = 1 << 14
 
 
 def _unbounded(formula: Formula, terms: tuple[Array, ...], rows: Array) -> tuple[Array, Array]:
@@ -43,6 +45,9 @@ def at_least(formula: Formula, *terms: Array) -> Array:
         >>> at_least(lambda x: (x**3, x**3 + 1), np.array([2**30])).tolist()
         [False]
     """
+    if (rows := len(terms[0])) > _CACHED_ROWS:
+        parts = (slice(start, start + _CACHED_ROWS) for start in range(0, rows, _CACHED_ROWS))
+        return np.concatenate([at_least(formula, *(it[part] for it in terms)) for part in parts])
     left, right = formula(*(term.astype(float) for term in terms))
     passed = left >= right
     if max(left.max(initial=0), right.max(initial=0)) >= _EXACT:
@@ -73,11 +78,6 @@ def by_size(lists: pl.Series) -> Iterator[tuple[Array, Array]]:
     for size in np.flatnonzero(np.bincount(sizes)):
         rows = np.flatnonzero(sizes == size)
         yield rows, cells[starts[rows, None] + np.arange(size)]
-
-
-def without(sets: Array, column: int) -> Array:
-    """The itemsets, each without its item in this column."""
-    return np.delete(sets, column, axis=1)
 
 
 def disjoint(first: Array, second: Array) -> Array:

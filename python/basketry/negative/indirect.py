@@ -10,7 +10,7 @@ import polars as pl
 from basketry._options import MAX_RESULTS, Threshold, choice, core_fraction, fraction
 from basketry.baskets import Data
 from basketry.errors import EmptyResultWarning, InputError, warn
-from basketry.negative.arrays import Array, at_least, np, reaches, without
+from basketry.negative.arrays import Array, at_least, np, reaches
 from basketry.negative.lattice import Lattice
 from basketry.negative.running import Miner, size_limit
 from basketry.negative.study import Study
@@ -155,8 +155,7 @@ def _buckets(
     parts = [{"item": none, "count": none, "dependence": np.empty(0), "mediator": none}]
     for size, (smaller, level) in enumerate(zip(below, lattice.levels[2:], strict=True), 1):
         mediators[start : start + len(smaller.sets), :size] = smaller.sets
-        for column, items in enumerate(level.sets.T):
-            rows = lattice.find(without(level.sets, column))
+        for items, rows in zip(level.sets.T, lattice.subsets(size + 1), strict=True):
             count, own, other = level.counts, study.counts[items], smaller.counts[rows]
             kept = at_least(cosine, count, own, other) if by_cosine else reaches(count, own, least)
             value = count / (np.sqrt(own * other.astype(float)) if by_cosine else own)

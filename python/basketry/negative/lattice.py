@@ -9,7 +9,7 @@ import polars as pl
 from basketry import _core
 from basketry.errors import TooManyResults
 from basketry.mining.query import itemset_query
-from basketry.negative.arrays import Array, by_size, np, without
+from basketry.negative.arrays import Array, by_size, np
 from basketry.negative.study import Study
 from basketry.negative.table import Block, select
 
@@ -29,7 +29,9 @@ class Lattice:
 
     def __init__(self, study: Study, items: Array) -> None:
         """Start with the empty set and `items`, which are some or all of `study.frequent`."""
-        self._study, self._items = study, items
+        self._study, self._items, self._stride = study, items, max(len(items), 1)
+        # The last answer of `subsets`, from which the next level's follows.
+        self._subsets: tuple[int, list[Array]] = 0, []
         self._ranks = np.zeros(len(study.counts), np.int64)
         self._ranks[items] = np.arange(len(items))
         self.levels = [
@@ -57,19 +59,33 @@ class Lattice:
         return lattice
 
     def _add(self, sets: Array, counts: Array) -> None:
-        keys = self.find(sets[:, :-1]) * len(self._items) + self._ranks[sets[:, -1]]
+        prefixes = self._ranks[sets[:, 0]]
+        for size in range(2, sets.shape[1]):
+            prefixes = self._find(size, prefixes, sets[:, size - 1])
+        keys = prefixes * self._stride + self._ranks[sets[:, -1]]
         order = np.argsort(keys)
         self.levels.append(Level(sets.take(order, axis=0), counts[order], keys[order]))
 
-    def find(self, sets: Array) -> Array:
-        """The row of each itemset in its level, or -1. Its items must be among the lattice's."""
-        rows: Array = self._ranks[sets[:, 0]]
-        for level, items in zip(self.levels[2:], sets.T[1:], strict=False):
-            self._study.job.tick()
-            keys = rows * len(self._items) + self._ranks[items]
-            rows = np.searchsorted(level.keys, keys)
-            rows[level.keys.take(rows, mode="clip") != keys] = -1
+    def _find(self, size: int, prefixes: Array, items: Array) -> Array:
+        """The row in its level of each itemset, given as a prefix's row and a last item; or -1."""
+        self._study.job.tick()
+        if size == 1:
+            return self._ranks.take(items)
+        known, keys = self.levels[size].keys, prefixes * self._stride + self._ranks[items]
+        rows: Array = np.searchsorted(known, keys)
+        rows[known.take(rows, mode="clip") != keys] = -1
         return rows
+
+    def subsets(self, size: int) -> list[Array]:
+        """For each column of a level, the rows in the level below of its itemsets without that."""
+        known, columns = self._subsets
+        if known > size:
+            known, columns = 0, []
+        for at, level in enumerate(self.levels[known + 1 : size + 1], known + 1):
+            prefixes, last = level.keys // self._stride, level.sets[:, -1]
+            columns = [*(self._find(at - 1, rows[prefixes], last) for rows in columns), prefixes]
+        self._subsets = size, columns
+        return columns
 
     def candidates(self, size: int, least_product: float = 0) -> Iterator[Block]:
         """The `items` of this size whose subsets are all here, each with its `count`.
@@ -77,19 +93,19 @@ class Lattice:
         Column `i` of `rest` is the count of the itemset without its item `i`. Pairs whose items'
         counts multiply to less than `least_product` are left out.
         """
-        level = self.levels[size - 1]
-        prefixes, starts = level.keys // max(len(self._items), 1), np.arange(len(level.keys)) + 1
+        level, (*inner, prefixes) = self.levels[size - 1], self.subsets(size - 1)
+        last, starts = level.sets[:, -1].copy(), np.arange(len(prefixes)) + 1
         if size == 2:
             starts = np.maximum(starts, np.searchsorted(level.counts, least_product / level.counts))
         for left, right in self._study.join(starts, np.searchsorted(prefixes, prefixes, "right")):
-            sets = np.column_stack([level.sets.take(left, axis=0), level.sets[:, -1][right]])
             # Without one of its last two items, a candidate is an itemset that it was joined from.
             subsets = [right, left]
-            for column in reversed(range(size - 2)):
-                rows = self.find(without(sets, column))
+            for shorter in reversed(inner):
+                rows = self._find(size - 1, shorter[subsets[-1]], last[subsets[-2]])
                 kept = np.flatnonzero(rows >= 0)
-                sets, subsets = sets.take(kept, axis=0), [it[kept] for it in (rows, *subsets)]
-            rest = np.column_stack([level.counts[rows] for rows in subsets])
+                subsets = [it[kept] for it in (rows, *subsets)]
+            sets = np.column_stack([level.sets.take(subsets[-1], axis=0), last[subsets[-2]]])
+            rest = np.array([level.counts[rows] for rows in subsets]).T
             yield {"items": sets, "count": self._study.count(sets), "rest": rest}
 
     def _observed_pairs(self, least: int) -> Iterator[Block]:

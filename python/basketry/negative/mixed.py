@@ -102,10 +102,11 @@ def _negated(
         )
     codes = study.frequent if negate is None else study.baskets._lookup(negate)[0]
     negatable = np.sort(np.array(codes, np.int64))
+    levels = Lattice.mined(study, largest - 1).levels[fewest:]
+    study.foresee(sum(len(level.sets) for level in levels) * len(negatable))
     blocks = (
         block
-        for size, level in enumerate(Lattice.mined(study, largest - 1).levels)
-        if size >= fewest
+        for size, level in enumerate(levels, fewest)
         for block in _with_absences(study, level.sets, negatable, min(most, largest - size))
     )
     return table(study, _COLUMNS, blocks)

@@ -50,8 +50,7 @@ def minimal_rare_itemsets(
 
 def _is_free(block: Block) -> Array:
     # If an item follows from the others, dropping it from a rare superset leaves a rare set.
-    free: Array = (block["rest"] > block["count"][:, None]).all(axis=1)
-    return free
+    return np.greater(block["rest"].min(axis=1), block["count"])
 
 
 def _minimal(study: Study, *, include_zero: bool, max_size: int | None) -> pl.DataFrame:

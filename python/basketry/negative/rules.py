@@ -138,7 +138,7 @@ def _pairs(study: Study, sides: list[_Side], max_size: int) -> Iterator[_Pairs]:
             yield _Pairs(study, (large, small), (left, right))
 
 
-def _passing(study: Study, counts: Block, confidence: Fraction, certainty: Fraction) -> Block:
+def _passing(study: Study, counts: Block, confidence: Fraction, certainty: Fraction) -> Array:
     """The rows whose `count`, `antecedent_count` and `consequent_count` make a rule."""
     n, p, q = study.n, certainty.numerator, certainty.denominator
 
@@ -150,7 +150,7 @@ def _passing(study: Study, counts: Block, confidence: Fraction, certainty: Fract
     kept = (a >= study.min_count) & (y < n) & reaches(a, x, confidence)
     if kept.any():
         kept &= at_least(certain, a, x, y)
-    return select(counts | {"row": np.arange(len(a))}, kept)
+    return np.flatnonzero(kept)
 
 
 def _rules(pairs: _Pairs, start: int, form: tuple[bool, bool], *least: Fraction) -> Block:
@@ -161,8 +161,8 @@ def _rules(pairs: _Pairs, start: int, form: tuple[bool, bool], *least: Fraction)
         "antecedent_count": pairs.own(start, form[0]),
         "consequent_count": pairs.own(1 - start, form[1]),
     }
-    counts = _passing(study, counts, *least)
-    rows = counts.pop("row")
+    rows = _passing(study, counts, *least)
+    counts = select(counts, rows)
     # Products of two counts need all 64 bits.
     a, x, y = (column.view(np.uint64) for column in counts.values())
     return counts | {

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from basketry._job import Job
-from basketry._options import Threshold, core_fraction, least_count, whole_or_none
+from basketry._options import MAX_RESULTS, Threshold, core_fraction, least_count, whole_or_none
 from basketry.baskets import Data, as_baskets
 from basketry.errors import EmptyResultWarning, TooManyResults, warn
 from basketry.mining.too_many import _giants, _higher_threshold
@@ -20,6 +20,7 @@ from basketry.negative.study import Study, TooMuchWork
 DEFAULT_SUPPORT = 0.01
 # Trying options builds their table, so a way out has at most this many rows.
 _ROWS_TRIED = 500_000
+_ROOM_TRIED = 4 * _ROWS_TRIED
 
 
 class NothingToFind(Exception):
@@ -57,7 +58,8 @@ class Miner:
         with Job(threads, progress) as job:
             baskets = as_baskets(data, job)
             threshold = _threshold(min_support, min_count, len(baskets))
-            study = Study(baskets, threshold, limit, self.what, job)
+            room = None if limit is None else max(limit, MAX_RESULTS)
+            study = Study(baskets, threshold, limit, room, self.what, job)
             try:
                 found = self.find(study, **options)
                 why = self._why_empty(study, options) if found.is_empty() else None
@@ -77,7 +79,8 @@ class Miner:
     def _try(self, study: Study, options: dict[str, Any], **changes: Any) -> int:
         study.job.tick()
         threshold = Fraction(changes.pop("min_count", study.threshold))
-        return self.find(replace(study, threshold=threshold), **options | changes).height
+        trial = replace(study, threshold=threshold, room=_ROOM_TRIED)
+        return self.find(trial, **options | changes).height
 
     def _way_out(self, study: Study, options: dict[str, Any]) -> str:
         limit = _ROWS_TRIED if study.limit is None else min(study.limit, _ROWS_TRIED)

@@ -10,7 +10,6 @@ import polars as pl
 
 from basketry import _core
 from basketry._job import Job
-from basketry._options import MAX_RESULTS
 from basketry.baskets import Baskets
 from basketry.errors import TooManyResults
 from basketry.negative.arrays import Array, np
@@ -32,6 +31,8 @@ class Study:
     # The number of baskets that makes an itemset frequent, before it is rounded up.
     threshold: Fraction
     limit: int | None
+    # How many rows a step on the way may hold.
+    room: int | None
     # What the results are called.
     what: str
     job: Job
@@ -58,11 +59,6 @@ class Study:
         """The frequent items, rarest first. Itemsets that start with rare items are cheapest."""
         items = np.flatnonzero(self.counts >= self.min_count)
         return items[np.argsort(self.counts[items], kind="stable")]
-
-    @property
-    def room(self) -> int | None:
-        """How many rows a step on the way may hold. A low `max_results` does not lower it."""
-        return None if self.limit is None else max(self.limit, MAX_RESULTS)
 
     @property
     def _block_rows(self) -> int:

@@ -17,7 +17,10 @@ Schema: TypeAlias = Mapping[str, Kind]
 
 ITEMSETS: Schema = {"items": "set", "count": "int64", "support": "float64"}
 
-_CHECKED_BYTES = 64 << 20
+_CHUNK_ROWS = 1 << 17
+# From this many rows on, a table grows only while this many bytes are free.
+_CHECKED_ROWS = 1 << 21
+_HEADROOM = 512 << 20
 
 
 def select(block: Block, rows: Array) -> Block:
@@ -42,21 +45,25 @@ def itemsets(study: Study, sets: Array, counts: Array) -> Block:
 
 def table(study: Study, schema: Schema, blocks: Iterable[Block]) -> pl.DataFrame:
     """The blocks as one table with labels. It stops at the first block that is one too many."""
-    kept, rows, size = [], 0, 0
+
+    def frame(blocks: list[Block]) -> pl.DataFrame:
+        parts = {name: [block[name] for block in blocks] for name in schema}
+        return pl.DataFrame({name: _column(study, schema[name], parts[name]) for name in schema})
+
+    # Copying large blocks into one would double the time and memory, so they stay chunks.
+    chunks, waiting, rows, done = [], [], 0, 0
     for block in blocks:
         rows += height(block)
         study.admit(rows)
-        kept.append(block)
-        size += sum(column.nbytes for column in block.values())
-        if size > _CHECKED_BYTES:
-            # Labels take up to three times the bytes of codes.
-            _core.negative.afford(2 * size, study.job)
-    return pl.DataFrame(
-        [
-            _column(study, kind, [block[name] for block in kept]).alias(name)
-            for name, kind in schema.items()
-        ]
-    )
+        waiting.append(block)
+        if rows - done >= _CHUNK_ROWS:
+            if rows >= _CHECKED_ROWS:
+                _core.negative.afford(_HEADROOM, study.job)
+            chunks.append(frame(waiting))
+            waiting, done = [], rows
+    if waiting or not chunks:
+        chunks.append(frame(waiting))
+    return pl.concat(chunks, rechunk=False)
 
 
 def _column(study: Study, kind: Kind, parts: list[Array]) -> pl.Series:

@@ -139,7 +139,7 @@ def _check_names(items: set[Label], forests: Sequence[dict[Label, Label]]) -> No
         if items and items.isdisjoint(parents):
             example = f" It lists {next(iter(parents))!r}," if parents else " It is empty,"
             warn(
-                f"The taxonomy lists no item of the baskets.{example} and they hold {min(items)!r}."  # type: ignore[type-var]
+                f"The taxonomy lists no item of the baskets.{example} and they hold {min(items)!r}."
             )
 
 
