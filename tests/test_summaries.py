@@ -82,6 +82,14 @@ def test_coordinates_give_the_distances_and_ignore_the_order_of_baskets():
     assert bk.item_space(rows[::-1]).coordinates.equals(space.coordinates)
 
 
+@pytest.mark.parametrize("items", ["ab", "abc"])
+def test_a_tiny_space_has_a_row_per_item(items):
+    coordinates = bk.item_space([[item] for item in items]).coordinates
+
+    assert coordinates["item"].to_list() == list(items)
+    assert coordinates.columns == ["item", "axis_1", "axis_2"][: len(items)]
+
+
 @given(baskets, ratios)
 def test_clusters_and_spatial_itemsets_match_the_definition(rows, ratio):
     clusters = plain.clusters(rows, ratio)
@@ -103,7 +111,7 @@ def test_spatial_itemsets_of_larger_data_match_the_definition(rows, items, patte
         for members, near in map(clusters.get, itemset)
         if len(itemset) > 1 and members.issuperset(itemset) and (not near or near & set(itemset))
     }
-    # Comparing only those with the same rarest basket is quicker than comparing all.
+    # Itemsets with the same baskets have the same first one, so only those need comparing.
     holders = {item: {at for at, row in enumerate(rows) if item in row} for item in clusters}
     groups = {}
     for itemset, n in admitted.items():
@@ -169,7 +177,6 @@ def test_compressing_itemsets_match_the_definition(rows, rounds):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_search_that_sets_candidates_aside_ends_where_no_union_helps(seed, monkeypatch):
     rows = generated(seed, 150, items=14, patterns=8)
-    thorough = bk.compressing_itemsets(rows, thorough=True)
     monkeypatch.setattr(compression, "PATIENCE", 0)
 
     found = bk.compressing_itemsets(rows)
@@ -178,7 +185,6 @@ def test_a_search_that_sets_candidates_aside_ends_where_no_union_helps(seed, mon
     size = plain.size(rows, table)
     assert all(size - plain.size(rows, table | {it}) <= 1e-6 for it in plain.promising(rows, table))
     assert bk.compressing_itemsets(rows[::-1]).equals(found)
-    assert bk.compressing_itemsets(rows, thorough=True).equals(thorough)
 
 
 def test_usages_of_many_blocks_of_baskets_are_those_of_the_plain_cover():
@@ -190,6 +196,14 @@ def test_usages_of_many_blocks_of_baskets_are_those_of_the_plain_cover():
     assert as_dict(found, "usage") == {items: n for items, n in used.items() if len(items) > 1}
     expected = 100 * plain.bits(rows, used) / plain.size(rows, [])
     assert bk.compressed_size(rows, found) == pytest.approx(expected)
+
+
+def test_a_thorough_search_of_larger_public_data_follows_the_definition(dataset):
+    data = dataset("lucs/penDigits")
+
+    found = bk.compressing_itemsets(data, thorough=True)
+
+    assert (found.height, round(bk.compressed_size(data, found), 2)) == (1_169, 39.00)
 
 
 def test_a_limit_warns_only_if_it_ends_the_search():
@@ -283,7 +297,9 @@ def test_compression_of_small_public_data(dataset, name, slim, slim_size, closed
     assert sizes == pytest.approx([slim_size, closed_size], abs=0.01)
 
 
-@pytest.mark.parametrize(("name", "size"), [("letRecog", 31.96), ("penDigits", 39.00)])
+@pytest.mark.parametrize(
+    ("name", "size"), [("letRecog", 31.96), ("penDigits", 39.00), ("connect4", 12.25)]
+)
 def test_setting_candidates_aside_costs_little_compression(dataset, name, size):
     data = dataset(f"lucs/{name}")
 
@@ -298,7 +314,7 @@ def test_spatial_itemsets_of_sparse_shop_data(groceries):
 
 @pytest.mark.parametrize("miner", MINERS)
 def test_results_are_the_same_at_any_thread_count(miner):
-    data = bk.sample(2_000)
+    data = bk.sample(20_000)
     options = {"distance_ratio": 0.5, "top_items": 80} if miner is bk.spatial_itemsets else {}
 
     one, many = (miner(data, threads=threads, **options) for threads in (1, 5))
@@ -419,3 +435,47 @@ def test_ctrl_c_ends_a_search_that_would_not(miner, options):
             miner(data, max_results=None, **options)
     finally:
         timer.cancel()
+
+
+@pytest.fixture
+def example_file(tmp_path):
+    path = tmp_path / "example.dat"
+    path.write_text("".join(f"{' '.join(map(str, sorted(row)))}\n" for row in EXAMPLE))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("flags", "miner", "options"),
+    [
+        (
+            "spatial --distance-ratio 0.5 --top-items 5",
+            bk.spatial_itemsets,
+            {"distance_ratio": 0.5, "top_items": 5},
+        ),
+        ("compressing --thorough --max-seconds 60", bk.compressing_itemsets, {}),
+        ("per-item --top 2 --threads 1", bk.top_itemsets_per_item, {"top": 2}),
+    ],
+)
+def test_the_command_saves_what_the_function_returns(cli, example_file, flags, miner, options):
+    saved = example_file.with_suffix(".parquet")
+
+    status, _, _ = cli("itemsets", example_file, "--kind", *flags.split(), "-o", saved)
+
+    assert status == 0
+    assert pl.read_parquet(saved).rows() == miner(EXAMPLE, **options).rows()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("spatial --min-count 2", "--min-count does not apply to --kind spatial"),
+        ("per-item --max-rounds 2", "--max-rounds does not apply to --kind per-item"),
+        ("closed --distance-ratio 0", "--distance-ratio does not apply to --kind closed"),
+        ("spatial --max-items 3", "--top-items 3"),
+    ],
+)
+def test_the_command_says_which_flag_to_change(cli, example_file, flags, message):
+    status, _, errors = cli("itemsets", example_file, "--kind", *flags.split())
+
+    assert status == 2
+    assert message in errors

@@ -12,8 +12,8 @@ from basketry.baskets import Baskets, Data, as_baskets
 from basketry.errors import EmptyResultWarning, warn
 from basketry.mining.too_many import explained
 
-# How many pairs, baskets and entries Slim looks at before it sets refused candidates aside.
-PATIENCE = 20_000_000
+# The work, in looks at a basket or an entry, after which Slim sets refused unions aside.
+PATIENCE = 40_000_000
 
 
 def _advice(baskets: Baskets, limit: int | None) -> str:

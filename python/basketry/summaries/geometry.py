@@ -37,6 +37,15 @@ class Geometry:
         farthest: Floats = np.max(self.distances * ahead, axis=1, initial=0)
         return farthest
 
+    def oriented(self) -> Floats:
+        """The coordinates, with each axis pointing to the first of its outermost items."""
+        points = self.coordinates
+        if not points.size:
+            return points
+        outermost = np.abs(points).round(9).argmax(axis=0, keepdims=True)
+        oriented: Floats = points * np.sign(np.take_along_axis(points, outermost, axis=0))
+        return oriented
+
     def radii(self, ratio: float) -> Floats:
         if ratio == 0:
             return self.origin

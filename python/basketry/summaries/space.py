@@ -56,14 +56,9 @@ class ItemSpace:
 
         An axis points to the side of its outermost item, or of the first of several.
         """
-        axes = self._geometry.coordinates.T
-        if not len(axes):
-            return self._labels.to_frame()
-        outermost = abs(axes).round(9).argmax(axis=1)
-        signs = 1 - 2 * (axes[range(len(axes)), outermost] < 0)
-        names = [f"axis_{number + 1}" for number in range(len(axes))]
-        table = pl.DataFrame(axes * signs[:, None], schema=names, orient="col")
-        return table.insert_column(0, self._labels)
+        axes = self._geometry.oriented().T
+        columns = (pl.Series(f"axis_{number}", axis) for number, axis in enumerate(axes, 1))
+        return pl.DataFrame([self._labels, *columns])
 
     @cached_property
     def distances(self) -> pl.DataFrame:

@@ -50,8 +50,9 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    /// Estimates all pairs anew. Ties go to the lexicographically first union.
-    pub fn refill(&mut self, table: &Table, control: &Control) -> Flow {
+    /// Estimates all pairs anew. Ties go to the lexicographically first union if `by_union`, and
+    /// otherwise by the numbers of the entries.
+    pub fn refill(&mut self, table: &Table, by_union: bool, control: &Control) -> Flow {
         self.moved.resize(table.entries.len(), 0);
         let (estimator, mut all) = (Estimator::new(table), take(&mut self.heap).into_vec());
         all.clear();
@@ -59,11 +60,13 @@ impl Candidates {
             control.check()?;
             self.estimate(&estimator, entry, |other| other < entry, |it| all.push(it));
         }
-        all.par_sort_unstable_by_key(|it| (Reverse(it.gain), it.pair));
-        for tied in all.chunk_by_mut(|a, b| a.gain == b.gain) {
-            control.check()?;
-            tied.sort_by(|a, b| a.pair.union(table).cmp(b.pair.union(table)));
-            tied.iter_mut().zip(0..).for_each(|(it, place)| it.tie = Reverse(place));
+        if by_union {
+            all.par_sort_unstable_by_key(|it| (Reverse(it.gain), it.pair));
+            for tied in all.chunk_by_mut(|a, b| a.gain == b.gain) {
+                control.check()?;
+                tied.sort_by(|a, b| a.pair.union(table).cmp(b.pair.union(table)));
+                tied.iter_mut().zip(0..).for_each(|(it, place)| it.tie = Reverse(place));
+            }
         }
         self.tidy_length = all.len();
         self.heap = all.into();

@@ -23,6 +23,8 @@ use crate::{Baskets, Control, Flow, Index, Sizes, Trie};
 const LEAST_SAVING: f64 = 1e-6;
 /// Estimates are renewed once the total usage has changed by one part in this many.
 const DRIFT: u64 = 16;
+/// Estimating and sorting a pair takes about as long as a look at this many baskets.
+const PAIR_WORK: u64 = 4;
 /// Less work than this takes no longer than waking a thread.
 const WORTH_SHARING: u64 = 20_000;
 const MOST_SHARED: usize = 256;
@@ -32,7 +34,7 @@ pub struct Limits {
     pub rounds: Option<u64>,
     pub time: Option<Duration>,
     pub results: Option<u64>,
-    /// How many pairs, baskets and entries to look at before refused pairs are set aside.
+    /// How much work, in looks at a basket or an entry, to do before refused pairs are set aside.
     pub patience: u64,
 }
 
@@ -82,7 +84,7 @@ struct Search<'a> {
     /// One per thread.
     trials: Vec<Trial<'a>>,
     rounds: u64,
-    /// How many pairs, baskets and entries the rounds have looked at, had they one thread.
+    /// The work so far, without the trials that a single thread would not have made.
     work: u64,
     patience: u64,
     deadline: Option<Instant>,
@@ -136,8 +138,8 @@ impl Search<'_> {
 
     /// Estimates all pairs, and returns the total usage.
     fn refill(&mut self) -> Flow<u64> {
-        self.candidates.refill(&self.table, self.control)?;
-        self.work += self.table.pairs;
+        self.work += PAIR_WORK * self.table.pairs;
+        self.candidates.refill(&self.table, self.work < self.patience, self.control)?;
         Ok(self.table.totals.usage)
     }
 
