@@ -2,5 +2,6 @@
 
 from basketry.usage.evaluation import evaluate
 from basketry.usage.recommendations import recommend
+from basketry.usage.reporting import report
 
-__all__ = ["evaluate", "recommend"]
+__all__ = ["evaluate", "recommend", "report"]

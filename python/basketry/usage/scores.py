@@ -7,14 +7,14 @@ import polars as pl
 from basketry.errors import InputError
 from basketry.measures import measure
 from basketry.measures.cells import COUNTS
+from basketry.measures.definitions import RULE_MEASURES
 from basketry.measures.tables import check_rules
 
 # A column of the rules, the name of a measure, or an expression.
 Score: TypeAlias = str | pl.Expr
 
-_SMALLER_IS_BETTER = {
-    *("chi_squared_p", "fisher_less_p", "fisher_p", "log_fisher_p", "p_adjusted", "p_value"),
-    *("implication_index", "ralambondrainy"),
+_SMALLER_IS_BETTER = {"p_value", "log_p_value", "p_adjusted"} | {
+    name for name, it in RULE_MEASURES.items() if it.stronger == "lower"
 }
 
 
