@@ -116,7 +116,7 @@ _NEGATED = Miner(
     _negated,
     "itemsets with negated items",
     "No itemset stays frequent once an item must be absent.",
-    looser={"min_positive": 0, "negate": None},
+    looser={"min_positive": 0},
     stricter={"max_negated": [1]},
 )
 
@@ -208,14 +208,15 @@ def _terms(
     for label in (*present, *absent):
         if itemsets.height and isinstance(label, str) != is_text:
             raise InputError(f"The itemsets hold items of type {lists.inner}, unlike {label!r}.")
-    cells = pl.col("items").cast(pl.List(pl.String))
+    dtype = pl.String if is_text else lists.inner
+    cells = pl.col("items").cast(pl.List(dtype))
 
     def held(labels: list[Label]) -> pl.Expr:
-        wanted = pl.lit([str(label) for label in labels], pl.List(pl.String))
+        wanted = pl.Series(labels, dtype=dtype, strict=False).implode()
         return cells.list.set_intersection(wanted).list.len().cast(pl.Int64)
 
     length = pl.col("items").list.len()
     terms = itemsets.filter(length.is_between(max(len(present), 1), len(present) + len(absent)))
-    terms = terms.filter(held(present) == len(present), held([*present, *absent]) == length)
+    terms = terms.filter(held([*present, *absent]) == length).filter(held(present) == len(present))
     terms = terms.unique("items").select(pl.col("count").cast(pl.Int64), size=held(absent))
     return terms if present else terms.vstack(pl.DataFrame({"count": n, "size": 0}))

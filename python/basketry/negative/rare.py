@@ -50,7 +50,8 @@ def minimal_rare_itemsets(
 
 def _is_free(block: Block) -> Array:
     # If an item follows from the others, dropping it from a rare superset leaves a rare set.
-    return np.greater(block["rest"].min(axis=1), block["count"])
+    free: Array = block["rest"].min(axis=1) > block["count"]
+    return free
 
 
 def _minimal(study: Study, *, include_zero: bool, max_size: int | None) -> pl.DataFrame:
@@ -74,8 +75,8 @@ _MINIMAL = Miner(
     _minimal,
     "minimal rare itemsets",
     "Every itemset allowed is frequent.",
-    looser={"include_zero": True, "max_size": None},
     stricter={"max_size": [2, 1]},
+    rare=True,
 )
 
 

@@ -40,7 +40,7 @@ class Miner:
     looser: Mapping[str, Any] = field(default_factory=dict)
     # Values that give fewer.
     stricter: Mapping[str, list[Any]] = field(default_factory=dict)
-    # Whether the patterns lie below the support threshold, so that a higher one gives more.
+    # Whether the patterns lie below the support threshold, so that a higher one gives some.
     rare: bool = False
 
     def run(
@@ -91,9 +91,7 @@ class Miner:
             except (TooManyResults, MemoryError):
                 return math.inf
 
-        ways: list[str] = []
-        if not self.rare:
-            ways += _higher_threshold(partial(size, study.job.probe()), study.min_count, study.n)
+        ways = [*_higher_threshold(partial(size, study.job.probe()), study.min_count, study.n)]
         job = study.job.probe()
         with suppress(TimeoutError):
             for name, values in self.stricter.items():
@@ -104,8 +102,7 @@ class Miner:
         giants = _giants(study.baskets, options.get("floor_count", study.min_count))
         if ways:
             return f"{giants} On this data, {'; '.join(ways)}."
-        names = [*self.stricter] if self.rare else ["min_count", *self.stricter]
-        return f"{giants} Ask for fewer with {' or '.join(names)}."
+        return f"{giants} Ask for fewer with {' or '.join(['min_count', *self.stricter])}."
 
     def _looser(self, study: Study, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
         looser = {name: value for name, value in self.looser.items() if value != options[name]}

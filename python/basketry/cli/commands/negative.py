@@ -65,4 +65,6 @@ def run(args: argparse.Namespace) -> None:
     found = miner(baskets, *taxonomies, **keywords(args, (*_SHARED, *_OWN), baskets))
     if args.taxonomy and args.kind == "rules":
         note("Each rule says that baskets with the antecedent lack the consequent.")
+    elif args.kind == "rules":
+        note("The columns ending in _negated say which side of a rule is absent.")
     emit(found, args, what, best_by)
