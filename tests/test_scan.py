@@ -68,13 +68,17 @@ def test_head_ends_an_endless_search():
         return searching()
 
     endless = bk.scan_itemsets(TWINS, min_count=2, max_results=None)
-    batches = iter(endless.collect_batches(chunk_size=10))
-    assert next(batches).height == 10
-    assert searching()
-    del batches
+    seen = []
+
+    def watch(items):
+        seen.append(searching())
+        return items.list.len() == 12
+
+    twelve = pl.col("items").map_batches(watch, pl.Boolean, is_elementwise=True)
 
     assert bk.scan_itemsets(TWINS, min_count=2).head(5).collect().height == 5
-    assert endless.filter(pl.col("items").list.len() == 12).head(5).collect().height == 5
+    assert endless.filter(twelve).head(5).collect().height == 5
+    assert any(seen)
     while searching():
         time.sleep(0.02)
 
