@@ -70,15 +70,14 @@ def test_head_ends_an_endless_search():
     endless = bk.scan_itemsets(TWINS, min_count=2, max_results=None)
     seen = []
 
-    def watch(items):
+    def watch(_batch):
         seen.append(searching())
-        return items.list.len() == 12
+        return True  # Stops the query.
 
-    twelve = pl.col("items").map_batches(watch, pl.Boolean, is_elementwise=True)
-
+    endless.sink_batches(watch)
+    assert seen[0]
     assert bk.scan_itemsets(TWINS, min_count=2).head(5).collect().height == 5
-    assert endless.filter(twelve).head(5).collect().height == 5
-    assert any(seen)
+    assert endless.filter(pl.col("items").list.len() == 12).head(5).collect().height == 5
     while searching():
         time.sleep(0.02)
 

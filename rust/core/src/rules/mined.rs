@@ -11,6 +11,7 @@ use super::judge::{Judge, judged};
 use super::{RuleQuery, RuleTable};
 use crate::search::root::Root;
 use crate::search::walk::{Descent, Miner, Node, Passed, Walker, walk};
+use crate::tidlist::Column;
 use crate::{Baskets, Control, Flow};
 
 /// The rules that match, unless there are more than `limit`.
@@ -142,10 +143,11 @@ impl<'a> RuleMiner<'a> {
     fn count(&self, walker: &mut Walker, node: Node, floor: u32) -> bool {
         walker.enter(node, floor);
         walker.count_passed(node, floor);
-        if self.apart && walker.passed.is_empty() {
-            return false;
+        match self.apart {
+            true if walker.passed.is_empty() => return false,
+            true => walker.count_tail_beside_passed(node, floor),
+            false => walker.count_tail(node, floor),
         }
-        walker.count_tail(node, floor);
         true
     }
 
@@ -166,12 +168,16 @@ impl<'a> RuleMiner<'a> {
             return Ok(());
         }
         self.judge.sink.next_antecedent();
-        let confident = |it: &crate::tidlist::Column| {
-            it.count >= rule_floor && query.consequent[it.item as usize]
-        };
+        let confident = |it: &Column| it.count >= rule_floor && query.consequent[it.item as usize];
         let others = || walker.tail.iter().chain(walker.passed.iter()).filter(|it| confident(it));
         if self.consequent_room() == 1 || others().nth(1).is_none() {
-            others().try_for_each(|it| self.offer(&[it.item], it.count))?;
+            for columns in [&walker.tail, &walker.passed] {
+                for column in columns.iter() {
+                    if confident(column) {
+                        self.offer(&[column.item], column.count)?;
+                    }
+                }
+            }
         } else {
             let memo = &self.judge.court.memo;
             if query.top.is_some() && !memo.is_generator(&self.antecedent, node.count) {
@@ -202,7 +208,7 @@ impl<'a> RuleMiner<'a> {
             return Ok(());
         }
         let counts = self.judge.court.baskets.counts();
-        let promising = |it: &crate::tidlist::Column| {
+        let promising = |it: &Column| {
             let own = single.then(|| counts[it.item as usize]);
             query.consequent[it.item as usize] && self.judge.hopeful(it.count, own, size + 2)
         };

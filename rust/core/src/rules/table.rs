@@ -63,7 +63,7 @@ impl<'a> RuleSink<'a> {
             piece.antecedents.extend(antecedent);
             (piece.antecedents.len() - antecedent.len()) as u32
         });
-        piece.consequents.extend(consequent);
+        consequent.iter().for_each(|&item| piece.consequents.push(item));
         piece.antecedent_items += antecedent.len();
         let (antecedent_len, consequent_end) =
             (antecedent.len() as u32, piece.consequents.len() as u32);

@@ -31,10 +31,15 @@ impl<S: Sink> Frequent<S> {
         // and each result stands for itself with and without that item.
         walker.take_perfect(node, |item| self.path.push_optional(item));
         self.sink.take(&mut self.path, node.count)?;
-        if walker.tail.is_empty() {
-            return Ok(());
+        match walker.tail[..] {
+            [] => Ok(()),
+            // Many nodes are such leaves, which need no table.
+            [only] if node.item.is_some() => {
+                self.path.push(only.item);
+                self.sink.take(&mut self.path, only.count)
+            }
+            _ => walker.descend(self, node, Descent::sorted(floor, levels)),
         }
-        walker.descend(self, node, Descent::sorted(floor, levels))
     }
 
     /// If a passed item is in all of a node's baskets, it is in all those of each descendant too,

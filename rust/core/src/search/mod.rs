@@ -133,12 +133,28 @@ pub fn top_itemsets(
     let budget = Budget::new(limit, control);
     let by_cosine = query.correlation.is_some().then(|| baskets.counts());
     let best = Top::new(top, query.sizes, by_cosine, &budget);
-    search(baskets, query, &best, control)?;
+    let min_count = query.min_count.max(reached_by_items(baskets, query, top));
+    search(baskets, &Query { min_count, ..query.clone() }, &best, control)?;
     let mut sink = TrieSink::new(Sizes::ANY, &budget);
     for (items, count) in best.finish() {
         sink.take(&mut Path::of(&items), count)?;
     }
     sink.finish()
+}
+
+/// A count that `top` results are sure to reach, judging by single items alone.
+fn reached_by_items(baskets: &Baskets, query: &Query, top: usize) -> u32 {
+    let plain = query.correlation.is_none() && query.containing.is_empty() && query.sizes.min == 1;
+    let closed = query.kind == Kind::Closed && query.sizes.max == usize::MAX;
+    if !plain || !(closed || query.kind == Kind::All) || baskets.owned().is_some() {
+        return 0;
+    }
+    let mut counts = baskets.counts().to_vec();
+    query.excluding.iter().for_each(|&item| counts[item as usize] = 0);
+    counts.sort_unstable();
+    // Items of different counts have different closures.
+    counts.dedup_by(|a, b| closed && a == b);
+    counts.iter().rev().nth(top.saturating_sub(1)).map_or(0, |&count| count)
 }
 
 /// Runs the query into the sink. Also returns the number of nodes whose measure was computed.

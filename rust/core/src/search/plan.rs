@@ -24,6 +24,9 @@ pub enum Narrowing {
     Merge,
 }
 
+/// The search under a shorter tail never repays narrowing its bitmaps.
+pub const NARROWED_FROM: usize = 6;
+
 /// To count a pair of bitmaps, and for each of their words.
 const PAIR: f64 = 1.5;
 const WORD: f64 = 0.2;
@@ -93,7 +96,7 @@ impl Outlook<'_> {
     /// How to narrow bitmaps of `width` words, where `rows` counts the rows that remain.
     #[inline]
     pub fn narrowing(&self, width: usize, rows: impl FnOnce() -> usize) -> Narrowing {
-        if width < 8 || self.tail.len() < 5 {
+        if width < 8 || self.tail.len() < NARROWED_FROM {
             return Narrowing::None;
         }
         let (width, rows) = (width as f64, rows() as f64);

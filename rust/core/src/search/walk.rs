@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::plan::{Narrowing, Outlook};
+use super::plan::{NARROWED_FROM, Narrowing, Outlook};
 use super::root::Root;
 use super::rows::{Gathered, Rows, Shape};
 use crate::buffer::Buffer;
@@ -191,7 +191,13 @@ impl<'a> Walker<'a> {
         let known = match node.table.form {
             Form::Bitmaps if node.at > 0 => {
                 let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
-                return bitmaps.frequent_with(self.cpu, node.at, columns, floor, &mut self.tail);
+                return bitmaps.frequent_with(
+                    self.cpu,
+                    bitmaps.column(node.at),
+                    columns,
+                    floor,
+                    &mut self.tail,
+                );
             }
             Form::Bitmaps | Form::Bare => return,
             Form::Root => node.candidates(),
@@ -199,6 +205,18 @@ impl<'a> Walker<'a> {
         };
         self.tail.extend(known);
         self.tail.retain(|column| column.count >= floor);
+    }
+
+    /// Like [`Self::count_tail`], but may leave out candidates that are in fewer than `floor` of
+    /// the node's baskets that hold a passed item.
+    pub fn count_tail_beside_passed(&mut self, node: Node, floor: u32) {
+        if node.table.form != Form::Bitmaps || self.passed.len() > node.at {
+            return self.count_tail(node, floor);
+        }
+        let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
+        bitmaps.holding_any(node.at, &self.passed, &mut self.words);
+        bitmaps.frequent_with(self.cpu, &self.words, columns, floor, &mut self.tail);
+        bitmaps.recount(self.cpu, node.at, &mut self.tail);
     }
 
     /// Moves the items that are in all of the node's baskets from the tail to `take`.
@@ -218,7 +236,13 @@ impl<'a> Walker<'a> {
         match node.table.form {
             Form::Bitmaps => {
                 let bitmaps = &node.table.bitmaps;
-                bitmaps.frequent_with(self.cpu, node.at, node.after(), floor, &mut self.passed);
+                bitmaps.frequent_with(
+                    self.cpu,
+                    bitmaps.column(node.at),
+                    node.after(),
+                    floor,
+                    &mut self.passed,
+                );
             }
             Form::Rows => {
                 self.passed.extend(Self::split_counted(&self.counted, node).1);
@@ -361,7 +385,42 @@ impl<'a> Walker<'a> {
     }
 
     /// Builds the table of the node's children.
+    #[inline]
     fn project(
+        &mut self,
+        node: Node,
+        passed: Passed,
+        descent: &Descent,
+        child: &mut Table,
+    ) -> Flow {
+        if node.table.form != Form::Bitmaps || self.tail.len() >= NARROWED_FROM {
+            return self.project_in_best_form(node, passed, descent, child);
+        }
+        // Most tables are this small, and there is nothing to decide about them.
+        self.move_columns(passed, descent.reorder, descent, child);
+        child.form = Form::Bitmaps;
+        child.bitmaps.project(self.cpu, &node.table.bitmaps, node.at, &child.columns);
+        Ok(())
+    }
+
+    /// Gives the child its columns: the tail, by count if `sorted`, and the passed items.
+    #[inline(always)]
+    fn move_columns(&mut self, passed: Passed, sorted: bool, descent: &Descent, child: &mut Table) {
+        let (tail, whole_rows) = (self.tail.len() as u32, passed != Passed::Nothing);
+        child.shape = Shape { columns: tail + self.passed.len() as u32, tail, whole_rows };
+        std::mem::swap(&mut child.columns, &mut self.tail);
+        if sorted {
+            // The columns up to the first child were chosen together.
+            let unsorted = descent.first_child + usize::from(descent.first_child > 0);
+            sort_by_count(&mut child.columns[unsorted..]);
+        }
+        if !self.passed.is_empty() {
+            child.columns.extend(&self.passed);
+        }
+    }
+
+    #[inline(never)]
+    fn project_in_best_form(
         &mut self,
         node: Node,
         passed: Passed,
@@ -378,17 +437,8 @@ impl<'a> Walker<'a> {
             _ if outlook(&self.tail, &self.passed).wants_bitmaps() => Form::Bitmaps,
             _ => Form::Rows,
         };
-        let shape = Shape { columns: columns as u32, tail: self.tail.len() as u32, whole_rows };
-        child.shape = shape;
-        std::mem::swap(&mut child.columns, &mut self.tail);
-        if child.form == Form::Bitmaps && descent.reorder {
-            let unsorted = descent.first_child + usize::from(descent.first_child > 0);
-            sort_by_count(&mut child.columns[unsorted..]);
-        }
-        if !self.passed.is_empty() {
-            child.columns.extend(&self.passed);
-        }
-
+        self.move_columns(passed, child.form == Form::Bitmaps && descent.reorder, descent, child);
+        let shape = child.shape;
         let (cpu, control, columns) = (self.cpu, self.control, &child.columns[..]);
         let (tail, rest) = columns.split_at(shape.tail as usize);
         let outlook = Outlook { count: node.count, tail, passed: rest, asked: passed, descent };

@@ -31,7 +31,7 @@ impl<'a> Tally<'a> {
 }
 
 impl Sink for Tally<'_> {
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, path: &mut Path, _count: u32) -> Flow {
         let (itemsets, _) = path.amount(self.sizes);
         match itemsets {

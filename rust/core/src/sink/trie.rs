@@ -139,7 +139,7 @@ impl<'a> TrieSink<'a> {
 }
 
 impl Sink for TrieSink<'_> {
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, path: &mut Path, count: u32) -> Flow {
         if path.optional() > MAX_OPTIONAL {
             return self.take_in_parts(path, count);

@@ -108,13 +108,13 @@ impl Bitmaps {
         self.view::<0>().column(at)
     }
 
-    /// Appends those of `columns`, which start at position `first`, that share at least `floor`
-    /// baskets with column `at`. They get that count, and their position as their source.
+    /// Appends those of `columns`, which start at position `first`, that are in at least `floor`
+    /// of the baskets `among`. They get that count, and their position as their source.
     #[inline]
     pub fn frequent_with(
         &self,
         cpu: Cpu,
-        at: usize,
+        among: &[u64],
         (first, columns): (usize, &[Column]),
         floor: u32,
         found: &mut Buffer<Column>,
@@ -122,7 +122,7 @@ impl Bitmaps {
         let room = found.room(columns.len());
         let kept = by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
-            let (own, mut kept, mut done) = (view.column(at), 0, 0);
+            let (own, mut kept, mut done) = (&among[..view.shifts.len()], 0, 0);
             // A batch of narrow bitmaps is cheap enough to run past the last, into the padding.
             let least = if W > 0 && W < LINE { 4 } else { BATCH };
             if columns.len() >= least {
@@ -205,6 +205,28 @@ impl Bitmaps {
             }
             (columns.len(), count)
         })
+    }
+
+    /// Sets `among` to the baskets of column `at` that hold one of `columns`.
+    pub fn holding_any(&self, at: usize, columns: &[Column], among: &mut Buffer<u64>) {
+        among.clear();
+        let room = among.room(self.width);
+        room.fill(0);
+        for column in columns {
+            let both = self.column(at).iter().zip(self.column(column.source as usize));
+            room.iter_mut().zip(both).for_each(|(any, (own, other))| *any |= own & other);
+        }
+        among.commit(self.width);
+    }
+
+    /// Sets the counts of `columns` to those among the baskets of column `at`.
+    pub fn recount(&self, cpu: Cpu, at: usize, columns: &mut [Column]) {
+        by_width!(cpu, self.width, W => {
+            let view = self.view::<W>();
+            for column in columns {
+                column.count = view.weigh(view.column(at), view.column(column.source as usize));
+            }
+        });
     }
 
     /// Becomes the `columns` of `parent`, within the baskets of its column `at`.
