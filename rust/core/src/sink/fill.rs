@@ -129,12 +129,15 @@ impl<const N: usize> Default for Sorted<N> {
 
 impl<const N: usize> Sorted<N> {
     /// Inserts without a branch: each lane gets the middle one of its own value, its left
-    /// neighbour's and the new item.
+    /// neighbour's and the new item. `has_left` has all bits set in every lane but the first.
     #[inline(always)]
-    fn with(&self, item: u32) -> Self {
-        let mut left = [0; N];
-        left[1..].copy_from_slice(&self.0[..N - 1]);
-        Self(std::array::from_fn(|lane| left[lane].max(item).min(self.0[lane])))
+    fn with(&self, item: u32, has_left: &Self) -> Self {
+        let mut out = *self;
+        for lane in 0..N {
+            let left = self.0[(lane + N - 1) % N] & has_left.0[lane];
+            out.0[lane] = left.max(item).min(self.0[lane]);
+        }
+        out
     }
 }
 
@@ -149,6 +152,9 @@ fn decode_in_lanes<const N: usize>(
     // The fixed items, and the number of optional ones, before each depth.
     let (mut fixed, mut optionals) = ([Sorted::<N>::default(); 33], [0; 33]);
     let mut optional = [0; 32];
+    // Hidden from the compiler, which would otherwise break the vector up to save one lane's work.
+    let has_left =
+        std::hint::black_box(Sorted(std::array::from_fn(|lane| u32::MAX * u32::from(lane > 0))));
     let subsets = subsets.room(1 << super::trie::MAX_OPTIONAL);
     let (itemsets, items) = (piece.itemsets as usize, piece.items as usize);
     let codes = rows.codes.room(items + N);
@@ -157,7 +163,8 @@ fn decode_in_lanes<const N: usize>(
     for step in &piece.steps {
         let depth = step.depth as usize % 32;
         let is_optional = step.item & OPTIONAL != 0;
-        fixed[depth + 1] = fixed[depth].with(if is_optional { u32::MAX } else { step.item });
+        fixed[depth + 1] =
+            fixed[depth].with(if is_optional { u32::MAX } else { step.item }, &has_left);
         optional[optionals[depth] % 32] = step.item & !OPTIONAL;
         let choices = optionals[depth] + usize::from(is_optional);
         optionals[depth + 1] = choices;
@@ -165,19 +172,22 @@ fn decode_in_lanes<const N: usize>(
             continue;
         }
         let base = depth + 1 - choices;
-        subsets[0] = fixed[depth + 1];
-        for mask in 0..1usize << choices {
-            if mask > 0 {
-                let bit = mask.ilog2() as usize;
-                subsets[mask] = subsets[mask ^ 1 << bit].with(optional[bit % 32]);
-            }
+        let (mut subset, mut mask) = (fixed[depth + 1], 0usize);
+        loop {
             let size = base + mask.count_ones() as usize;
-            codes[end..end + N].copy_from_slice(&subsets[mask].0);
+            subsets[mask] = subset;
+            codes[end..end + N].copy_from_slice(&subset.0);
             if sizes.admit(size) {
                 end += size;
                 (ends[row], counts[row]) = (end, step.count);
                 row += 1;
             }
+            mask += 1;
+            if mask >> choices > 0 {
+                break;
+            }
+            let bit = mask.ilog2() as usize;
+            subset = subsets[mask ^ 1 << bit].with(optional[bit % 32], &has_left);
         }
     }
     rows.codes.commit(end);
