@@ -9,6 +9,7 @@ from basketry.cli import summary_kinds
 from basketry.cli.flags import RUNNING, add_keywords, keywords
 from basketry.cli.output import add_output, emit, note
 from basketry.cli.source import add_source, load
+from basketry.cli.taxonomy import add_taxonomy, mine_generalized
 from basketry.mining import (
     closed_itemsets,
     correlated_itemsets,
@@ -17,6 +18,7 @@ from basketry.mining import (
     scan_itemsets,
 )
 from basketry.mining.query import CORRELATIONS
+from basketry.negative import generalized_itemsets
 
 _MINERS = {"all": frequent_itemsets, "closed": closed_itemsets, "maximal": maximal_itemsets}
 _MEASURES = tuple(f"min_{name}" for name in CORRELATIONS)
@@ -30,12 +32,16 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kind", choices=kinds, default="all", help="default: all")
     add_keywords(parser, _KEYWORDS)
     summary_kinds.add_flags(parser)
+    add_taxonomy(parser)
     add_output(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     summary_kinds.check(args)
     baskets = load(args)
+    if args.taxonomy:
+        generalized = mine_generalized(generalized_itemsets, args, _KEYWORDS, baskets)
+        return emit(generalized, args, "itemsets", ["count"])
     if args.kind in summary_kinds.KINDS:
         return summary_kinds.run(args, baskets)
     options = keywords(args, _KEYWORDS, baskets)

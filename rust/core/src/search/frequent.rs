@@ -1,6 +1,7 @@
 //! Frequent, closed and maximal itemsets.
 
-use super::walk::{Descent, LookAhead, Miner, Node, Passed, Walker};
+use super::counts::LookAhead;
+use super::walk::{Descent, Miner, Node, Passed, Walker};
 use super::{Kind, Sizes};
 use crate::Flow;
 use crate::sink::{Path, Sink};

@@ -1,11 +1,13 @@
 //! The itemset searches.
 
 mod correlated;
+mod counts;
 mod frequent;
 mod plan;
 mod repeats;
 pub(crate) mod root;
 mod rows;
+mod table;
 pub(crate) mod walk;
 
 use num_bigint::BigUint;

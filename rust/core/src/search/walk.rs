@@ -8,15 +8,14 @@
 //! Children are visited from the first column on, so small subtrees come before large ones: the
 //! result budget is spent before the walk gets deep, and the most frequent sets are found first.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::plan::{NARROWED_FROM, Narrowing, Outlook};
 use super::root::Root;
-use super::rows::{Gathered, Rows, Shape};
+use super::rows::Gathered;
+use super::table::{Form, Table};
 use crate::buffer::Buffer;
-use crate::tidlist::{Bitmaps, Column, Cpu, Packer};
+use crate::tidlist::{Column, Cpu, Packer};
 use crate::{Control, Flow};
 
 /// The stack and free memory are checked once in this many levels.
@@ -51,30 +50,10 @@ pub trait Miner: Sized + Send + Sync {
     fn join(&mut self, later: Self);
 }
 
-#[derive(Default, Clone, Copy, PartialEq)]
-enum Form {
-    /// The baskets themselves.
-    Root,
-    /// No baskets, as the children count nothing.
-    #[default]
-    Bare,
-    Rows,
-    Bitmaps,
-}
-
-#[derive(Default)]
-struct Table {
-    form: Form,
-    shape: Shape,
-    columns: Buffer<Column>,
-    blocks: Vec<Rows>,
-    bitmaps: Bitmaps,
-}
-
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    table: &'a Table,
-    at: usize,
+    pub(super) table: &'a Table,
+    pub(super) at: usize,
     /// The item that this node adds to its parent. The root has none.
     pub item: Option<u32>,
     pub count: u32,
@@ -88,7 +67,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline]
-    fn after(&self) -> (usize, &'a [Column]) {
+    pub(super) fn after(&self) -> (usize, &'a [Column]) {
         (self.at + 1, &self.table.columns[self.at + 1..])
     }
 }
@@ -119,16 +98,16 @@ pub struct Walker<'a> {
     pub tail: Buffer<Column>,
     /// The node's passed items, likewise.
     pub passed: Buffer<Column>,
-    root: &'a Root<'a>,
-    cpu: Cpu,
-    depth: usize,
+    pub(super) root: &'a Root<'a>,
+    pub(super) cpu: Cpu,
+    pub(super) depth: usize,
     parallel: bool,
     /// The frequent columns of the node, if its table is rows.
-    counted: Buffer<Column>,
-    gathered: Gathered,
-    packer: Packer,
-    words: Buffer<u64>,
-    shifts: Vec<u64>,
+    pub(super) counted: Buffer<Column>,
+    pub(super) gathered: Gathered,
+    pub(super) packer: Packer,
+    pub(super) words: Buffer<u64>,
+    pub(super) shifts: Vec<u64>,
     #[expect(clippy::vec_box, reason = "tables move in and out at every node")]
     spare: Vec<Box<Table>>,
 }
@@ -158,136 +137,6 @@ impl<'a> Walker<'a> {
             words: Buffer::default(),
             shifts: Vec::new(),
             spare: Vec::new(),
-        }
-    }
-
-    /// Readies the node for the questions below, at floors of `floor` or more, and empties the
-    /// tail and the passed items. Holds until the next descent.
-    #[inline]
-    pub fn enter(&mut self, node: Node, floor: u32) {
-        self.tail.clear();
-        self.passed.clear();
-        if node.table.form == Form::Rows {
-            self.count_rows(node, floor);
-        }
-    }
-
-    fn count_rows(&mut self, node: Node, floor: u32) {
-        let Table { blocks, shape, columns, .. } = node.table;
-        self.gathered.gather(self.cpu, blocks, *shape, node.at);
-        let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
-        self.gathered.count(self.cpu, columns, floor, &mut self.counted);
-    }
-
-    /// Of the columns counted in rows, those before the node's own and those after it.
-    fn split_counted<'c>(counted: &'c [Column], node: Node) -> (&'c [Column], &'c [Column]) {
-        let until = |end| counted.partition_point(|it| (it.source as usize) < end);
-        (&counted[..until(node.at)], &counted[until(node.at + 1)..])
-    }
-
-    /// Sets the tail to the candidates that are in at least `floor` of the node's baskets.
-    #[inline]
-    pub fn count_tail(&mut self, node: Node, floor: u32) {
-        let known = match node.table.form {
-            Form::Bitmaps if node.at > 0 => {
-                let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
-                return bitmaps.frequent_with(
-                    self.cpu,
-                    bitmaps.column(node.at),
-                    columns,
-                    floor,
-                    &mut self.tail,
-                );
-            }
-            Form::Bitmaps | Form::Bare => return,
-            Form::Root => node.candidates(),
-            Form::Rows => Self::split_counted(&self.counted, node).0,
-        };
-        self.tail.extend(known);
-        self.tail.retain(|column| column.count >= floor);
-    }
-
-    /// Like [`Self::count_tail`], but may leave out candidates that are in fewer than `floor` of
-    /// the node's baskets that hold a passed item.
-    pub fn count_tail_beside_passed(&mut self, node: Node, floor: u32) {
-        if node.table.form != Form::Bitmaps || self.passed.len() > node.at {
-            return self.count_tail(node, floor);
-        }
-        let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
-        bitmaps.holding_any(node.at, &self.passed, &mut self.words);
-        bitmaps.frequent_with(self.cpu, &self.words, columns, floor, &mut self.tail);
-        bitmaps.recount(self.cpu, node.at, &mut self.tail);
-    }
-
-    /// Moves the items that are in all of the node's baskets from the tail to `take`.
-    #[inline]
-    pub fn take_perfect(&mut self, node: Node, mut take: impl FnMut(u32)) {
-        self.tail.retain(|column| {
-            if column.count == node.count {
-                take(column.item);
-            }
-            column.count < node.count
-        });
-    }
-
-    /// Sets the passed items to those that are in at least `floor` of the node's baskets.
-    #[inline]
-    pub fn count_passed(&mut self, node: Node, floor: u32) {
-        match node.table.form {
-            Form::Bitmaps => {
-                let bitmaps = &node.table.bitmaps;
-                bitmaps.frequent_with(
-                    self.cpu,
-                    bitmaps.column(node.at),
-                    node.after(),
-                    floor,
-                    &mut self.passed,
-                );
-            }
-            Form::Rows => {
-                self.passed.extend(Self::split_counted(&self.counted, node).1);
-                self.passed.retain(|column| column.count >= floor);
-            }
-            Form::Root | Form::Bare => {}
-        }
-    }
-
-    /// Whether a passed item is in at least `floor` of the node's baskets.
-    #[inline]
-    pub fn any_passed(&mut self, node: Node, floor: u32) -> bool {
-        let bitmaps = &node.table.bitmaps;
-        match node.table.form {
-            Form::Bitmaps => {
-                bitmaps.any_frequent(self.cpu, bitmaps.column(node.at), node.after(), floor)
-            }
-            Form::Rows => {
-                let passed = Self::split_counted(&self.counted, node).1;
-                passed.iter().any(|column| column.count >= floor)
-            }
-            Form::Root | Form::Bare => false,
-        }
-    }
-
-    /// How much of the tail, which it may sort, is together with the node in `floor` baskets.
-    #[inline]
-    pub fn look_ahead(&mut self, node: Node, floor: u32) -> LookAhead {
-        let (bitmaps, cpu) = (&node.table.bitmaps, self.cpu);
-        match node.table.form {
-            Form::Bitmaps => {
-                sort_by_count(&mut self.tail);
-                let common = &mut self.words;
-                let (run, count) = bitmaps.longest_run(cpu, node.at, &self.tail, floor, common);
-                if run < self.tail.len() {
-                    return LookAhead::AtLeast(run);
-                }
-                let extensible = bitmaps.any_frequent(cpu, common, node.after(), floor);
-                LookAhead::All { count, extensible }
-            }
-            // Rows near the root are too sparse for long runs.
-            Form::Rows if self.depth > 3 => {
-                LookAhead::AtLeast(self.gathered.longest_run(&self.tail, floor))
-            }
-            _ => LookAhead::AtLeast(1),
         }
     }
 
@@ -383,115 +232,4 @@ impl<'a> Walker<'a> {
         second?.into_iter().for_each(|fork| miner.join(fork));
         Ok(())
     }
-
-    /// Builds the table of the node's children.
-    #[inline]
-    fn project(
-        &mut self,
-        node: Node,
-        passed: Passed,
-        descent: &Descent,
-        child: &mut Table,
-    ) -> Flow {
-        if node.table.form != Form::Bitmaps || self.tail.len() >= NARROWED_FROM {
-            return self.project_in_best_form(node, passed, descent, child);
-        }
-        // Most tables are this small, and there is nothing to decide about them.
-        self.move_columns(passed, descent.reorder, descent, child);
-        child.form = Form::Bitmaps;
-        child.bitmaps.project(self.cpu, &node.table.bitmaps, node.at, &child.columns);
-        Ok(())
-    }
-
-    /// Gives the child its columns: the tail, by count if `sorted`, and the passed items.
-    #[inline(always)]
-    fn move_columns(&mut self, passed: Passed, sorted: bool, descent: &Descent, child: &mut Table) {
-        let (tail, whole_rows) = (self.tail.len() as u32, passed != Passed::Nothing);
-        child.shape = Shape { columns: tail + self.passed.len() as u32, tail, whole_rows };
-        std::mem::swap(&mut child.columns, &mut self.tail);
-        if sorted {
-            // The columns up to the first child were chosen together.
-            let unsorted = descent.first_child + usize::from(descent.first_child > 0);
-            sort_by_count(&mut child.columns[unsorted..]);
-        }
-        if !self.passed.is_empty() {
-            child.columns.extend(&self.passed);
-        }
-    }
-
-    #[inline(never)]
-    fn project_in_best_form(
-        &mut self,
-        node: Node,
-        passed: Passed,
-        descent: &Descent,
-        child: &mut Table,
-    ) -> Flow {
-        let whole_rows = passed != Passed::Nothing;
-        let columns = self.tail.len() + self.passed.len();
-        let outlook =
-            |tail, rest| Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
-        child.form = match node.table.form {
-            _ if columns < 2 || (descent.levels < 2 && !whole_rows) => Form::Bare,
-            Form::Bitmaps => Form::Bitmaps,
-            _ if outlook(&self.tail, &self.passed).wants_bitmaps() => Form::Bitmaps,
-            _ => Form::Rows,
-        };
-        self.move_columns(passed, child.form == Form::Bitmaps && descent.reorder, descent, child);
-        let shape = child.shape;
-        let (cpu, control, columns) = (self.cpu, self.control, &child.columns[..]);
-        let (tail, rest) = columns.split_at(shape.tail as usize);
-        let outlook = Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
-        let merge_by = || {
-            let tail = u64::MAX >> (64 - shape.tail);
-            let all = u64::MAX >> (64 - shape.columns);
-            (if passed == Passed::Closure { tail } else { all }, tail)
-        };
-        let bitmaps = &mut child.bitmaps;
-        match (node.table.form, child.form) {
-            (Form::Bitmaps, Form::Bitmaps) => {
-                let (parent, at) = (&node.table.bitmaps, node.at);
-                match outlook.narrowing(parent.width(), || parent.rows(cpu, at)) {
-                    Narrowing::None => bitmaps.project(cpu, parent, at, columns),
-                    Narrowing::Squeeze => self.packer.squeeze(cpu, (parent, at), columns, bitmaps),
-                    Narrowing::Merge => {
-                        (self.packer).merge(cpu, (parent, at), columns, merge_by(), bitmaps);
-                    }
-                }
-            }
-            (Form::Rows, Form::Bitmaps) => {
-                self.gathered.project(cpu, columns, shape);
-                self.gathered.write_bitmaps(&mut self.shifts, bitmaps);
-            }
-            (Form::Rows, Form::Rows) => {
-                self.gathered.project(cpu, columns, shape);
-                child.blocks.resize_with(1, Rows::default);
-                self.gathered.write_rows(shape, &mut child.blocks[0]);
-            }
-            (Form::Root, Form::Bitmaps) if columns.len() <= 64 => {
-                (self.root).to_merged_bitmaps(columns, merge_by(), bitmaps, control)?;
-            }
-            (Form::Root, Form::Bitmaps) => self.root.to_bitmaps(columns, bitmaps, control)?,
-            (Form::Root, Form::Rows) => {
-                child.blocks = self.root.to_rows(columns, shape, control)?
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
-/// How much of a node's tail, from its first column on, is frequent together with the node.
-pub enum LookAhead {
-    AtLeast(usize),
-    /// The whole tail, in `count` baskets. `extensible` if a passed item could join as well.
-    All {
-        count: u32,
-        extensible: bool,
-    },
-}
-
-#[inline]
-fn sort_by_count(columns: &mut [Column]) {
-    columns.sort_by_key(|column| Reverse(column.count));
 }

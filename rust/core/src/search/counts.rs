@@ -1,0 +1,147 @@
+//! What a miner can ask about the node that it visits, whatever the form of its table.
+
+use super::table::{Form, Table, sort_by_count};
+use super::walk::{Node, Walker};
+use crate::tidlist::Column;
+
+/// How much of a node's tail, from its first column on, is frequent together with the node.
+pub enum LookAhead {
+    AtLeast(usize),
+    /// The whole tail, in `count` baskets. `extensible` if a passed item could join as well.
+    All {
+        count: u32,
+        extensible: bool,
+    },
+}
+
+impl Walker<'_> {
+    /// Readies the node for the questions below, at floors of `floor` or more, and empties the
+    /// tail and the passed items. Holds until the next descent.
+    #[inline]
+    pub fn enter(&mut self, node: Node, floor: u32) {
+        self.tail.clear();
+        self.passed.clear();
+        if node.table.form == Form::Rows {
+            self.count_rows(node, floor);
+        }
+    }
+
+    fn count_rows(&mut self, node: Node, floor: u32) {
+        let Table { blocks, shape, columns, .. } = node.table;
+        self.gathered.gather(self.cpu, blocks, *shape, node.at);
+        let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
+        self.gathered.count(self.cpu, columns, floor, &mut self.counted);
+    }
+
+    /// Of the columns counted in rows, those before the node's own and those after it.
+    fn split_counted<'c>(counted: &'c [Column], node: Node) -> (&'c [Column], &'c [Column]) {
+        let until = |end| counted.partition_point(|it| (it.source as usize) < end);
+        (&counted[..until(node.at)], &counted[until(node.at + 1)..])
+    }
+
+    /// Sets the tail to the candidates that are in at least `floor` of the node's baskets.
+    #[inline]
+    pub fn count_tail(&mut self, node: Node, floor: u32) {
+        let known = match node.table.form {
+            Form::Bitmaps if node.at > 0 => {
+                let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
+                return bitmaps.frequent_with(
+                    self.cpu,
+                    bitmaps.column(node.at),
+                    columns,
+                    floor,
+                    &mut self.tail,
+                );
+            }
+            Form::Bitmaps | Form::Bare => return,
+            Form::Root => node.candidates(),
+            Form::Rows => Self::split_counted(&self.counted, node).0,
+        };
+        self.tail.extend(known);
+        self.tail.retain(|column| column.count >= floor);
+    }
+
+    /// Like [`Self::count_tail`], but may leave out candidates that are in fewer than `floor` of
+    /// the node's baskets that hold a passed item.
+    pub fn count_tail_beside_passed(&mut self, node: Node, floor: u32) {
+        if node.table.form != Form::Bitmaps || self.passed.len() > node.at {
+            return self.count_tail(node, floor);
+        }
+        let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
+        bitmaps.holding_any(node.at, &self.passed, &mut self.words);
+        bitmaps.frequent_with(self.cpu, &self.words, columns, floor, &mut self.tail);
+        bitmaps.recount(self.cpu, node.at, &mut self.tail);
+    }
+
+    /// Moves the items that are in all of the node's baskets from the tail to `take`.
+    #[inline]
+    pub fn take_perfect(&mut self, node: Node, mut take: impl FnMut(u32)) {
+        self.tail.retain(|column| {
+            if column.count == node.count {
+                take(column.item);
+            }
+            column.count < node.count
+        });
+    }
+
+    /// Sets the passed items to those that are in at least `floor` of the node's baskets.
+    #[inline]
+    pub fn count_passed(&mut self, node: Node, floor: u32) {
+        match node.table.form {
+            Form::Bitmaps => {
+                let bitmaps = &node.table.bitmaps;
+                bitmaps.frequent_with(
+                    self.cpu,
+                    bitmaps.column(node.at),
+                    node.after(),
+                    floor,
+                    &mut self.passed,
+                );
+            }
+            Form::Rows => {
+                self.passed.extend(Self::split_counted(&self.counted, node).1);
+                self.passed.retain(|column| column.count >= floor);
+            }
+            Form::Root | Form::Bare => {}
+        }
+    }
+
+    /// Whether a passed item is in at least `floor` of the node's baskets.
+    #[inline]
+    pub fn any_passed(&mut self, node: Node, floor: u32) -> bool {
+        let bitmaps = &node.table.bitmaps;
+        match node.table.form {
+            Form::Bitmaps => {
+                bitmaps.any_frequent(self.cpu, bitmaps.column(node.at), node.after(), floor)
+            }
+            Form::Rows => {
+                let passed = Self::split_counted(&self.counted, node).1;
+                passed.iter().any(|column| column.count >= floor)
+            }
+            Form::Root | Form::Bare => false,
+        }
+    }
+
+    /// How much of the tail, which it may sort, is together with the node in `floor` baskets.
+    #[inline]
+    pub fn look_ahead(&mut self, node: Node, floor: u32) -> LookAhead {
+        let (bitmaps, cpu) = (&node.table.bitmaps, self.cpu);
+        match node.table.form {
+            Form::Bitmaps => {
+                sort_by_count(&mut self.tail);
+                let common = &mut self.words;
+                let (run, count) = bitmaps.longest_run(cpu, node.at, &self.tail, floor, common);
+                if run < self.tail.len() {
+                    return LookAhead::AtLeast(run);
+                }
+                let extensible = bitmaps.any_frequent(cpu, common, node.after(), floor);
+                LookAhead::All { count, extensible }
+            }
+            // Rows near the root are too sparse for long runs.
+            Form::Rows if self.depth > 3 => {
+                LookAhead::AtLeast(self.gathered.longest_run(&self.tail, floor))
+            }
+            _ => LookAhead::AtLeast(1),
+        }
+    }
+}

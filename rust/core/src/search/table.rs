@@ -1,0 +1,133 @@
+//! The baskets of a node, and how a child's are made from its parent's.
+
+use std::cmp::Reverse;
+
+use super::plan::{NARROWED_FROM, Narrowing, Outlook};
+use super::rows::{Rows, Shape};
+use super::walk::{Descent, Node, Passed, Walker};
+use crate::Flow;
+use crate::buffer::Buffer;
+use crate::tidlist::{Bitmaps, Column};
+
+#[derive(Default, Clone, Copy, PartialEq)]
+pub enum Form {
+    /// The baskets themselves.
+    Root,
+    /// No baskets, as the children count nothing.
+    #[default]
+    Bare,
+    Rows,
+    Bitmaps,
+}
+
+#[derive(Default)]
+pub struct Table {
+    pub form: Form,
+    pub shape: Shape,
+    pub columns: Buffer<Column>,
+    pub blocks: Vec<Rows>,
+    pub bitmaps: Bitmaps,
+}
+
+impl Walker<'_> {
+    /// Builds the table of the node's children.
+    #[inline]
+    pub(super) fn project(
+        &mut self,
+        node: Node,
+        passed: Passed,
+        descent: &Descent,
+        child: &mut Table,
+    ) -> Flow {
+        if node.table.form != Form::Bitmaps || self.tail.len() >= NARROWED_FROM {
+            return self.project_in_best_form(node, passed, descent, child);
+        }
+        // Most tables are this small, and there is nothing to decide about them.
+        self.move_columns(passed, descent.reorder, descent, child);
+        child.form = Form::Bitmaps;
+        child.bitmaps.project(self.cpu, &node.table.bitmaps, node.at, &child.columns);
+        Ok(())
+    }
+
+    /// Gives the child its columns: the tail, by count if `sorted`, and the passed items.
+    #[inline(always)]
+    fn move_columns(&mut self, passed: Passed, sorted: bool, descent: &Descent, child: &mut Table) {
+        let (tail, whole_rows) = (self.tail.len() as u32, passed != Passed::Nothing);
+        child.shape = Shape { columns: tail + self.passed.len() as u32, tail, whole_rows };
+        std::mem::swap(&mut child.columns, &mut self.tail);
+        if sorted {
+            // The columns up to the first child were chosen together.
+            let unsorted = descent.first_child + usize::from(descent.first_child > 0);
+            sort_by_count(&mut child.columns[unsorted..]);
+        }
+        if !self.passed.is_empty() {
+            child.columns.extend(&self.passed);
+        }
+    }
+
+    #[inline(never)]
+    fn project_in_best_form(
+        &mut self,
+        node: Node,
+        passed: Passed,
+        descent: &Descent,
+        child: &mut Table,
+    ) -> Flow {
+        let whole_rows = passed != Passed::Nothing;
+        let columns = self.tail.len() + self.passed.len();
+        let outlook =
+            |tail, rest| Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
+        child.form = match node.table.form {
+            _ if columns < 2 || (descent.levels < 2 && !whole_rows) => Form::Bare,
+            Form::Bitmaps => Form::Bitmaps,
+            _ if outlook(&self.tail, &self.passed).wants_bitmaps() => Form::Bitmaps,
+            _ => Form::Rows,
+        };
+        self.move_columns(passed, child.form == Form::Bitmaps && descent.reorder, descent, child);
+        let shape = child.shape;
+        let (cpu, control, columns) = (self.cpu, self.control, &child.columns[..]);
+        let (tail, rest) = columns.split_at(shape.tail as usize);
+        let outlook = Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
+        let merge_by = || {
+            let tail = u64::MAX >> (64 - shape.tail);
+            let all = u64::MAX >> (64 - shape.columns);
+            (if passed == Passed::Closure { tail } else { all }, tail)
+        };
+        let bitmaps = &mut child.bitmaps;
+        match (node.table.form, child.form) {
+            (Form::Bitmaps, Form::Bitmaps) => {
+                let (parent, at) = (&node.table.bitmaps, node.at);
+                match outlook.narrowing(parent.width(), || parent.rows(cpu, at)) {
+                    Narrowing::None => bitmaps.project(cpu, parent, at, columns),
+                    Narrowing::Squeeze => self.packer.squeeze(cpu, (parent, at), columns, bitmaps),
+                    Narrowing::Merge => {
+                        (self.packer).merge(cpu, (parent, at), columns, merge_by(), bitmaps);
+                    }
+                }
+            }
+            (Form::Rows, Form::Bitmaps) => {
+                self.gathered.project(cpu, columns, shape);
+                self.gathered.write_bitmaps(&mut self.shifts, bitmaps);
+            }
+            (Form::Rows, Form::Rows) => {
+                self.gathered.project(cpu, columns, shape);
+                child.blocks.resize_with(1, Rows::default);
+                self.gathered.write_rows(shape, &mut child.blocks[0]);
+            }
+            (Form::Root, Form::Bitmaps) if columns.len() <= 64 => {
+                (self.root).to_merged_bitmaps(columns, merge_by(), bitmaps, control)?;
+            }
+            (Form::Root, Form::Bitmaps) => self.root.to_bitmaps(columns, bitmaps, control)?,
+            (Form::Root, Form::Rows) => {
+                child.blocks = self.root.to_rows(columns, shape, control)?
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+pub fn sort_by_count(columns: &mut [Column]) {
+    columns.sort_by_key(|column| Reverse(column.count));
+}
