@@ -105,7 +105,7 @@ def timings(folder, name, only, repeats):
 def peak_megabytes(folder, name, function):
     warnings.simplefilter("ignore", bk.EmptyResultWarning)
     miner, lists = getattr(bk, function), load(folder, name)
-    miner(lists.head(10))
+    miner([[1, 2], [1, 3]])
     return math.ceil(
         harness.peak_memory(partial(miner, lists, min_count=MIN_COUNTS[name]))[0] / 1e6
     )
