@@ -91,8 +91,8 @@ def _computed(
     counts: pl.DataFrame, cells: Counts, measures: Mapping[str, Measure[Counts]]
 ) -> dict[str, pl.Series]:
     # A lazy query computes what the measures have in common only once.
-    columns = {name: definition.expression(cells) for name, definition in measures.items()}
-    return counts.lazy().select(**columns).collect().to_dict()
+    columns = {name: definition.compute(cells) for name, definition in measures.items()}
+    return counts.lazy().select(**columns).fill_nan(None).collect().to_dict()
 
 
 def _of_rules(

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Sides;
 use super::sides::Rule;
-use crate::rules::memo::Memo;
+use crate::rules::memo::{Key, Memo};
 use crate::{Baskets, Control, Flow, Index, MISSING, Ratio};
 
 /// The search of sub-rules recurses once per item.
@@ -60,44 +60,49 @@ fn compare<T: Default + Copy + Send + Sync>(
 ) -> Flow<Result<Vec<T>, Malformed>> {
     let sides = rules.sides;
     let index = Index::new(baskets, &sides.used(baskets), control)?;
-    let room = 2 * sides.len() + index.cells().min(1 << 16);
+    let room = 3 * sides.len() / 2 + index.cells().min(1 << 16);
     control.afford(16 * room as u64)?;
     let memo = Memo::with_room(&index, room);
     let complete = sides.0.iter().all(|side| !side.codes.contains(&MISSING));
-    let own = |rule: &Rule| {
-        let counts = (rules.counts[rule.at] as u32, rules.antecedent_counts[rule.at] as u32);
-        (counts.1 > 0 && (complete || rule.is_known())).then_some(counts)
-    };
-
-    // In a mined table most sub-rules are made of the sides of other rows, so need no counting.
     let malformed = AtomicUsize::new(usize::MAX);
-    sides.map(
-        control,
-        || (),
-        |(), rule| {
-            let Rule { antecedent, consequent, .. } = &*rule;
-            control.limit("items in one antecedent", antecedent.len(), LONGEST_ANTECEDENT)?;
-            let shared = |item: &u32| *item != MISSING && antecedent.contains(item);
-            if antecedent.is_empty() || consequent.is_empty() || consequent.iter().any(shared) {
-                malformed.fetch_min(rule.at, Relaxed);
-            } else if let Some((count, antecedent_count)) = own(rule) {
-                let key = memo.key(antecedent);
-                memo.remember(key, antecedent_count);
-                memo.remember(key ^ memo.key(consequent), count);
-            }
-            Ok(())
-        },
-    )?;
-    if let at @ ..usize::MAX = malformed.into_inner() {
-        return Ok(Err(Malformed(at)));
+    let judged = sides.map(control, Notes::default, |notes, rule| {
+        let Rule { at, ref antecedent, ref consequent } = *rule;
+        control.limit("items in one antecedent", antecedent.len(), LONGEST_ANTECEDENT)?;
+        let shared = |item: &u32| *item != MISSING && antecedent.contains(item);
+        if antecedent.is_empty() || consequent.is_empty() || consequent.iter().any(shared) {
+            malformed.fetch_min(at, Relaxed);
+            return Ok(absent);
+        }
+        let own = (rules.counts[at] as u32, rules.antecedent_counts[at] as u32);
+        if own.1 == 0 || !(complete || rule.is_known()) {
+            return Ok(absent);
+        }
+        // In a mined table most sub-rules are made of the sides of other rows, so need no counting.
+        let key = memo.key(antecedent);
+        notes.push(&memo, key, own.1);
+        notes.push(&memo, key ^ memo.key(consequent), own.0);
+        judge(&memo, (antecedent, consequent), own)
+    })?;
+    Ok(match malformed.into_inner() {
+        usize::MAX => Ok(judged),
+        at => Err(Malformed(at)),
+    })
+}
+
+/// Counts on their way to the memo. Each waits here while its place is loaded from memory.
+#[derive(Default)]
+struct Notes {
+    waiting: [Option<(Key, u32)>; 4],
+    next: usize,
+}
+
+impl Notes {
+    #[inline]
+    fn push(&mut self, memo: &Memo, key: Key, count: u32) {
+        memo.prefetch(key);
+        self.next = (self.next + 1) % self.waiting.len();
+        if let Some((key, count)) = self.waiting[self.next].replace((key, count)) {
+            memo.remember(key, count);
+        }
     }
-    let judged = sides.map(
-        control,
-        || (),
-        |(), rule| {
-            own(rule)
-                .map_or(Ok(absent), |own| judge(&memo, (&rule.antecedent, &rule.consequent), own))
-        },
-    );
-    judged.map(Ok)
 }

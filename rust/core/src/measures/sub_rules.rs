@@ -94,7 +94,7 @@ impl SubRules<'_, '_> {
     }
 
     /// The confidence of a part of the antecedent, given its key and the consequent's.
-    #[inline]
+    #[inline(always)]
     fn confidence(&self, (part, consequent): (Key, Key), removed: &Removed) -> Confidence {
         let spell = |more| self.spell(self.sides.0.len(), removed, more);
         Confidence {
@@ -107,6 +107,7 @@ impl SubRules<'_, '_> {
     fn run(&mut self, own: Confidence) -> Flow<bool> {
         let (memo, (antecedent, consequent)) = (self.memo, self.sides);
         let (whole, target) = (memo.key(antecedent), memo.key(consequent));
+        antecedent.chunks(1).for_each(|item| memo.prefetch(whole ^ target ^ memo.key(item)));
         let held = memo.count_keyed(target, || consequent.to_vec());
         if self.offer(Confidence { held, of: memo.count(&[]) }) {
             return Ok(true);

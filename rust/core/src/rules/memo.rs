@@ -29,10 +29,12 @@ impl BitXor for Key {
 struct Slot(AtomicU64, AtomicU64);
 
 impl Slot {
+    /// 0 if the slot holds another key.
     #[inline]
-    fn get(&self, key: Key) -> Option<u32> {
+    fn count_plus_one(&self, key: Key) -> u32 {
         let (mixed, low) = (self.0.load(Relaxed), self.1.load(Relaxed));
-        (!(mixed ^ low) == key.0 && (low ^ key.1) >> 32 == 0).then_some(low as u32)
+        let differs = (!(mixed ^ low) ^ key.0) | (low ^ key.1) >> 32;
+        std::hint::select_unpredictable(differs == 0, (low as u32).wrapping_add(1), 0)
     }
 
     #[inline]
@@ -82,18 +84,40 @@ impl<'a> Memo<'a> {
         &self.buckets[((u128::from(key.0) * self.buckets.len() as u128) >> 64) as usize].0
     }
 
+    /// Looks at every slot: a branch for each would often be mispredicted.
+    #[inline]
+    fn recall(&self, key: Key) -> Option<u32> {
+        let slots = self.slots(key).iter();
+        let found = slots.fold(0, |found, slot| found | slot.count_plus_one(key));
+        found.checked_sub(1)
+    }
+
     /// Takes note of a count that is known already.
     #[inline]
     pub fn remember(&self, key: Key, count: u32) {
-        let slots = self.slots(key);
-        let open = slots.iter().find(|it| it.get(key).is_some() || it.1.load(Relaxed) == 0);
-        open.unwrap_or(&slots[key.0 as usize % 4]).set(key, count);
+        // Writing it again would take the cache line from the other cores.
+        if self.recall(key).is_none() {
+            let slots = self.slots(key);
+            let used = slots.iter().filter(|slot| slot.1.load(Relaxed) != 0).count();
+            slots[if used < 4 { used } else { key.0 as usize % 4 }].set(key, count);
+        }
+    }
+
+    /// Starts to load the place of a key from memory, so that several loads can overlap.
+    #[inline]
+    pub fn prefetch(&self, key: Key) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: SSE is part of x86-64, and a prefetch has no effect on the program's state.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(self.slots(key).as_ptr().cast());
+        }
     }
 
     /// The count of the itemset with this key. `items` lists it, if that proves necessary.
-    #[inline]
+    #[inline(always)]
     pub fn count_keyed(&self, key: Key, items: impl FnOnce() -> Vec<u32>) -> u32 {
-        match self.slots(key).iter().find_map(|slot| slot.get(key)) {
+        match self.recall(key) {
             Some(count) => count,
             None => self.count_anew(key, &items()),
         }
