@@ -69,7 +69,9 @@ def _classes(source: Source, by: str, caller: str) -> pl.Series:
             raise ValueError(f"by={by!r} needs a table of rules; a list of counts has no items.")
         try:
             counts = (
-                source if isinstance(source, pl.Series) else pl.Series(list(source), dtype=float)
+                source
+                if isinstance(source, pl.Series)
+                else pl.Series(list(source), dtype=pl.Float64)
             )
         except (TypeError, ValueError, pl.exceptions.PolarsError):
             raise InputError(
