@@ -79,10 +79,10 @@ def floor(data: pl.Series, size: int) -> None:
 
 
 def memory_ratio(workload: Workload, data: pl.Series) -> float:
-    """Peak memory, the input's included, over that of the input and the result."""
+    """The memory that the call adds at its peak, over the size of its input and its result."""
     bk.frequent_itemsets(data.head(2), top=1)
     peak, table = peak_memory(lambda: workload.run(data))
-    return (data.estimated_size() + peak) / (data.estimated_size() + table.estimated_size())
+    return peak / (data.estimated_size() + table.estimated_size())
 
 
 def print_means(ratios: dict[str, list[float]]) -> None:

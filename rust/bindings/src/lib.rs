@@ -1,5 +1,6 @@
 //! The module `basketry._core`. It converts, releases the GIL and calls `basketry-core`.
 
+mod allocator;
 mod arrow;
 mod baskets;
 mod encode;
@@ -15,9 +16,8 @@ mod usage;
 
 use pyo3::prelude::*;
 
-/// It asks the system for huge pages, which makes fresh memory several times faster to fill.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::BySize = allocator::BySize;
 
 #[pymodule]
 mod _core {
