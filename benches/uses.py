@@ -1,4 +1,4 @@
-"""Times the miners' other uses: tiny and large inputs, the defaults, constraints and streaming."""
+"""Times tiny inputs, the defaults, constraints, streaming and commands."""
 
 import subprocess
 import sys
@@ -12,49 +12,6 @@ import workloads
 from harness import Child, arguments, best_times, peak_memory, print_header, print_row, timed
 
 import basketry as bk
-
-SUPPORT = 0.001
-CALLS = {
-    "Baskets": bk.Baskets,
-    "frequent_itemsets": partial(bk.frequent_itemsets, min_support=SUPPORT),
-    "closed_itemsets": partial(bk.closed_itemsets, min_support=SUPPORT),
-    "maximal_itemsets": partial(bk.maximal_itemsets, min_support=SUPPORT),
-    "correlated_itemsets": partial(bk.correlated_itemsets, min_support=SUPPORT, min_cosine=0.05),
-    "count_itemsets": partial(bk.count_itemsets, min_support=SUPPORT),
-    "scan_itemsets": lambda data: bk.scan_itemsets(data, min_support=SUPPORT).collect(),
-    "association_rules": partial(bk.association_rules, min_support=SUPPORT, min_confidence=0.5),
-    "frequent_itemsets, no options": bk.frequent_itemsets,
-    "correlated_itemsets, no options": bk.correlated_itemsets,
-    "association_rules, no options": bk.association_rules,
-    "Baskets.count, 1,000 baskets as itemsets": lambda data: bk.Baskets(data).count(data[:1000]),
-    "Baskets.containing": lambda data: bk.Baskets(data).containing(data[0][:1]),
-}
-
-
-def memory_of(name: str, data: pl.Series) -> int:
-    return data.estimated_size() + peak_memory(partial(CALLS[name], data))[0]
-
-
-def sizes(repeats: int) -> None:
-    columns = [
-        "10 baskets, ms",
-        "200,000",
-        "2,000,000",
-        "time x",
-        "memory x",
-        "2,000,000 as strings",
-    ]
-    print_header("Ten times the baskets, from `sample`", ["call", *columns])
-    tiny = pl.Series([[at % 3, 3 + at % 2, 5 + at % 4] for at in range(10)])
-    inputs = [tiny, workloads.shop(200_000), workloads.shop(2_000_000)]
-    inputs.append(inputs[2].cast(pl.List(pl.String)))
-    for name, call in CALLS.items():
-        ms = [1e3 * it for it in best_times(*(partial(call, it) for it in inputs), repeats=repeats)]
-        memory = []
-        for data in inputs[1:3]:
-            with Child() as child:
-                memory.append(child.call(memory_of, name, data))
-        print_row(name, *ms[:3], ms[2] / ms[1], memory[1] / memory[0], ms[3])
 
 
 def tiny_beside_mlxtend() -> None:
@@ -129,12 +86,12 @@ def commands(folder: Path, repeats: int) -> None:
 
 
 def main() -> None:
-    names = ["sizes", "tiny", "defaults", "consequents", "streaming", "commands"]
+    names = ["tiny", "defaults", "consequents", "streaming", "commands"]
     parser = arguments(__doc__)
     parser.add_argument("--parts", nargs="+", choices=names, default=names)
     args = parser.parse_args()
     warnings.simplefilter("ignore", bk.BasketryWarning)
-    parts = {"sizes": partial(sizes, args.repeats), "tiny": tiny_beside_mlxtend}
+    parts = {"tiny": tiny_beside_mlxtend}
     if (args.data / "data").is_dir():
         parts["streaming"] = partial(streaming, args.data)
         parts |= {
