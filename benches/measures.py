@@ -27,8 +27,8 @@ COUNTS = ("count", "antecedent_count", "consequent_count", "total")
 WORKLOADS = {
     "retail": {"min_count": 10, "min_confidence": 0.5, "max_consequent_size": None},
     "chess": {"min_count": 2000, "min_confidence": 0.9},
-    "groceries": {"min_count": 3, "min_confidence": 0.1, "max_consequent_size": 2, "max_size": 5},
-    "sample": {"min_count": 8, "min_confidence": 0.1},
+    "groceries": {"min_count": 3, "min_confidence": 0.2, "max_consequent_size": 2},
+    "sample": {"min_count": 21, "min_confidence": 0.1},
 }
 
 

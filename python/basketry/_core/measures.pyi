@@ -12,6 +12,9 @@ _Sides: TypeAlias = Sequence[tuple[Encoded, list[int | None]]]
 def hypergeometric(counts: pl.DataFrame, quantity: str, job: Job) -> Table:
     """A `value` per row of the four counts of a rule: NaN where they are impossible."""
 
+def recount(data: Encoded, rules: _Sides, job: Job) -> Table:
+    """`count`, `antecedent_count` and `consequent_count`."""
+
 def best_sub_rules(data: Encoded, rules: _Sides, counts: pl.DataFrame, job: Job) -> Table:
     """`best_count` and `best_antecedent_count`, given each rule's count and its antecedent's."""
 

@@ -11,7 +11,7 @@ from basketry.baskets import Baskets, Data, Items, as_baskets
 from basketry.errors import InputError
 from basketry.measures.cells import Cells
 from basketry.measures.definitions import RULE_MEASURES
-from basketry.measures.recount import count_rules, itemsets_of
+from basketry.measures.recount import count_rules, encode_sides
 from basketry.measures.tables import SIDES
 from basketry.mining.query import rule_query
 from basketry.mining.rules import search
@@ -74,8 +74,8 @@ def compare(
             for baskets, query in zip(both, queries, strict=True)
         ]
         rules = pl.concat(found).unique(maintain_order=True)
-        counted = itemsets_of(rules, job)
-        counts = [count_rules(counted, baskets, job) for baskets in both]
+        sides = encode_sides(rules, job)
+        counts = [count_rules(sides, baskets, job) for baskets in both]
     if rules.is_empty():
         warn_empty(both[0], queries[0], job)
 

@@ -4,6 +4,7 @@ from typing import TypeAlias
 
 import polars as pl
 
+from basketry import _core
 from basketry._core import Encoded
 from basketry._job import Job
 from basketry.baskets import Baskets, Data, Label, as_baskets
@@ -39,26 +40,23 @@ def per_item(itemsets: Baskets, values: pl.Series) -> pl.Series:
     return coded.to_frame()["items"].list.eval(replaced)
 
 
-def itemsets_of(rules: pl.DataFrame, job: Job) -> Baskets:
-    """What `count_rules` counts: each rule's items, then each antecedent, then each consequent."""
-    both = rules.select(pl.concat_list(*SIDES)).to_series()
-    return as_baskets(pl.concat([both, *(rules[side].cast(both.dtype) for side in SIDES)]), job)
+def holds_any(items: list[Label]) -> pl.Expr:
+    """Whether a rule has one of the items."""
+    return pl.any_horizontal(pl.col(SIDES).list.eval(pl.element().is_in(items)).list.any())
 
 
-def count_rules(itemsets: Baskets, baskets: Baskets, job: Job) -> pl.DataFrame:
-    """The four count columns of the rules with these `itemsets_of`."""
-    counts, rows = baskets._count(itemsets, None, job), len(itemsets) // 3
-    columns = [counts.slice(part * rows, rows) for part in range(3)]
-    total = pl.repeat(len(baskets), rows, dtype=pl.Int64, eager=True)
-    return pl.DataFrame(dict(zip(COUNTS, [*columns, total], strict=True)))
+def count_rules(sides: list[Baskets], baskets: Baskets, job: Job) -> pl.DataFrame:
+    """The four count columns of the rules with these encoded sides."""
+    counts = pl.DataFrame(_core.measures.recount(baskets._core, recode(sides, baskets, job), job))
+    return counts.with_columns(total=pl.lit(len(baskets), pl.Int64))
 
 
 def recount(rules: pl.DataFrame, baskets: Baskets, job: Job) -> pl.DataFrame:
     """The four count columns of the rules in these baskets."""
-    itemsets = itemsets_of(rules, job)
-    counts = count_rules(itemsets, baskets, job)
-    unknown = unknown_items([itemsets], baskets)
-    if unknown and len(unknown) == itemsets._core.n_items:
+    sides = encode_sides(rules, job)
+    counts = count_rules(sides, baskets, job)
+    unknown = unknown_items(sides, baskets)
+    if unknown and len(unknown) == sum(side._core.n_items for side in sides):
         raise InputError(
             f"The data has none of the rules' items. {baskets._describe_unknown(unknown[0])} "
             "Pass the baskets that the rules are about."
@@ -86,12 +84,11 @@ def is_counted_in(rules: pl.DataFrame, baskets: Baskets, job: Job) -> bool:
     if not set(SIDES) <= set(rules.columns) or first_negated(rules) is not None:
         return True
     sample = rules.gather_every(-(-rules.height // _SAMPLE))
-    itemsets = itemsets_of(sample, job)
-    agrees = count_rules(itemsets, baskets, job) == sample.select(COUNTS)
+    sides = encode_sides(sample, job)
+    agrees = count_rules(sides, baskets, job) == sample.select(COUNTS)
     checked = agrees.select(pl.all_horizontal(pl.all())).to_series()
-    if unknown := unknown_items([itemsets], baskets):
-        foreign = pl.concat_list(*SIDES).list.eval(pl.element().is_in(unknown)).list.any()
-        checked |= sample.select(foreign).to_series()
+    if unknown := unknown_items(sides, baskets):
+        checked |= sample.select(holds_any(unknown)).to_series()
     return checked.all()
 
 

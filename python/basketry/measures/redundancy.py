@@ -12,7 +12,14 @@ from basketry._options import MAX_RESULTS, Threshold, core_fraction, least_count
 from basketry.baskets import Baskets, Data, Items, as_baskets
 from basketry.errors import EmptyResultWarning, InputError, TooManyResults, warn
 from basketry.measures.cells import COUNTS
-from basketry.measures.recount import Recoded, counts_in, encode_sides, recode, unknown_items
+from basketry.measures.recount import (
+    Recoded,
+    counts_in,
+    encode_sides,
+    holds_any,
+    recode,
+    unknown_items,
+)
 from basketry.measures.tables import SIDES, check_rules
 from basketry.mining.query import itemset_query, rule_query
 from basketry.mining.too_few import warn_empty
@@ -28,8 +35,7 @@ def _counted(
     recoded = recode(sides, baskets, job)
     if any(None in codes for _, codes in recoded):
         unknown = unknown_items(sides, baskets)
-        named = pl.concat_list(*SIDES).list.eval(pl.element().is_in(unknown)).list.any()
-        if rules.select(named & (counts["count"] > 0)).to_series().any():
+        if rules.select(holds_any(unknown) & (counts["count"] > 0)).to_series().any():
             raise InputError(
                 f"{caller} counts parts of the rules in the data, which lacks items of theirs. "
                 f"{baskets._describe_unknown(unknown[0])} Pass the baskets that the rules were "

@@ -5,7 +5,9 @@ from typing import TypeAlias
 
 import polars as pl
 
+from basketry._job import Job
 from basketry._options import choice
+from basketry.baskets import as_baskets
 from basketry.errors import InputError
 from basketry.measures.definitions import look_up
 from basketry.measures.tables import SIDES, check_rules
@@ -86,11 +88,10 @@ def _classes(source: Source, by: str, caller: str) -> pl.Series:
         table = check_rules(source, [*read, "count"], caller)
         if table.is_empty():
             return _checked(table["count"])
-        classes = table.select(_checked(table["count"]), key=pl.concat_list(read))
-        key = pl.col("key").list.unique() if by == "item" else pl.col("key").list.sort()
-        classes = (
-            classes.with_columns(key).explode("key") if by == "item" else classes.with_columns(key)
-        )
+        # As codes, the lists come sorted and without repeats, and are far quicker to group.
+        lists = as_baskets(table.select(pl.concat_list(read)).to_series(), Job())._coded()
+        classes = lists.to_frame().select(_checked(table["count"]), key="items")
+        classes = classes.explode("key") if by == "item" else classes
         counts = classes.group_by("key").sum()["count"]
     return counts.filter(counts > 0).sort()
 

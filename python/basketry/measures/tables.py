@@ -42,9 +42,10 @@ def check_rules(
     if isinstance(rules, pl.LazyFrame):
         rules = rules.collect()
     if not isinstance(rules, pl.DataFrame):
+        foreign = type(rules).__module__.startswith("pandas")
+        found = "a pandas one. Use polars.from_pandas" if foreign else type(rules).__name__
         raise InputError(
-            f"{caller} takes a Polars table of rules, as association_rules returns, not "
-            f"{type(rules).__name__}."
+            f"{caller} takes a Polars table of rules, as association_rules returns, not {found}."
         )
     schema, columns = rules.schema, list(columns)
     if not allow_negated:

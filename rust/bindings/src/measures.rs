@@ -20,7 +20,7 @@ pub mod measures {
     #[pymodule_export]
     use super::{
         best_sub_rules, expected_confidences, hypergeometric, mean_distances, min_max_rules,
-        productive, revenues,
+        productive, recount, revenues,
     };
 }
 
@@ -80,6 +80,14 @@ fn hypergeometric(counts: Table, quantity: &str, job: Job) -> PyResult<Table> {
         })
     })?;
     Ok(values(found))
+}
+
+#[pyfunction]
+fn recount(data: &Encoded, rules: [GivenSide; 2], job: Job) -> PyResult<Table> {
+    let rules = sides(&rules);
+    let counts = job.run(|control| core::recount(&data.baskets, rules, control))?;
+    let columns = [0, 1, 2].map(|at| integers(counts.iter().map(|it| it[at].into()).collect()));
+    Ok(Table::new(["count", "antecedent_count", "consequent_count"].into_iter().zip(columns)))
 }
 
 #[pyfunction]

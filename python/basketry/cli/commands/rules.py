@@ -10,12 +10,14 @@ from basketry.baskets import Baskets
 from basketry.cli.flags import RUNNING, add_keywords, keywords
 from basketry.cli.output import add_output, emit, note
 from basketry.cli.source import add_source, load
+from basketry.cli.taxonomy import add_taxonomy, mine_generalized
 from basketry.errors import EmptyResultWarning, warn
 from basketry.measures import add_measures, min_max_rules, productive_rules, significance
 from basketry.measures.columns import rule_measure
 from basketry.measures.hypotheses import CORRECTIONS, TESTS
 from basketry.mining import association_rules
 from basketry.mining.query import DEFAULT_RULE_SIZE, RANKINGS
+from basketry.negative import generalized_rules
 
 KEYWORDS = (
     *("min_support", "min_count", "min_confidence", "min_lift", "top", "max_size"),
@@ -58,6 +60,7 @@ def _measures(names: str) -> list[str]:
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add_mining(parser)
+    add_taxonomy(parser)
     add = parser.add_argument_group("measures").add_argument
     names: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
     add("--measures", type=_measures, **names, help="add these, such as conviction or phi, or all")
@@ -81,19 +84,23 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     baskets = load(args)
     options = keywords(args, KEYWORDS, baskets)
-    rules = _mine(baskets, options, args)
     running = {name: options[name] for name in ("threads", "progress") if name in options}
     testing = {name: value for name in _TESTING if (value := getattr(args, name)) is not None}
-    if args.significance or args.significant or testing:
+    tests = args.significance or args.significant or testing
+    prunes = args.productive or args.min_improvement is not None
+    if args.taxonomy and (tests or prunes or args.min_max):
+        raise ValueError("--taxonomy does not go with the flags for significance and pruning.")
+    rules = _mine(baskets, options, args)
+    if tests:
         rules = significance(rules, baskets, **_search_limits(options, args), **testing)
     if args.significant:
         rules = _only_significant(rules)
-    if rules.height and (args.productive or args.min_improvement is not None):
+    if rules.height and prunes:
         margin = args.min_improvement or 0
         rules = productive_rules(rules, baskets, min_improvement=margin, **running)
     names = [name for listed in args.measures for name in listed]
     if "all" in names:
-        rules = add_measures(rules, data=baskets, **running)
+        rules = add_measures(rules, data=None if args.taxonomy else baskets, **running)
     if missing := [
         name for name in (*names, args.sort) if name not in (*rules.columns, "all", None)
     ]:
@@ -108,6 +115,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _mine(baskets: Baskets, options: dict[str, Any], args: argparse.Namespace) -> pl.DataFrame:
+    if args.taxonomy:
+        return mine_generalized(generalized_rules, args, KEYWORDS, baskets)
     if not args.min_max:
         rules = association_rules(baskets, by=args.by, **options)
         note_defaults(options)
