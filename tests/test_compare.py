@@ -121,7 +121,9 @@ def test_pruning_by_flags(rules):
 def test_rules_with_categories_take_measures_but_no_pruning(rules, saved, cli):
     taxonomy = saved([["item", "kind"], ["c", "rare"], ["d", "rare"]], "kinds.csv")
     found = rules("--taxonomy", taxonomy, "--measures", "all")
-    assert found.filter(pl.col("antecedent") == ["rare"], consequent=["a"])["sebag"].item() == 1.5
+    assert (
+        found.filter(pl.col("antecedent") == ["kind=rare"], consequent=["a"])["sebag"].item() == 1.5
+    )
     status, _, errors = cli("rules", saved(EIGHT), "--taxonomy", taxonomy, "--productive")
     assert (status, "does not go with" in errors) == (2, True)
 
