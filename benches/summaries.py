@@ -47,6 +47,7 @@ PEER = """
 import json, signal, sys, time
 from skmine.itemsets import SLIM
 baskets, limit = json.load(sys.stdin)
+SLIM().fit([[1, 2], [1, 2], [3, 4]])
 signal.setitimer(signal.ITIMER_PROF, limit)
 start = time.process_time()
 SLIM().fit(baskets)

@@ -206,6 +206,11 @@ def test_a_thorough_search_of_larger_public_data_follows_the_definition(dataset)
     assert (found.height, round(bk.compressed_size(data, found), 2)) == (1_169, 39.00)
 
 
+def test_compressed_size_refuses_a_table_of_rules():
+    with pytest.raises(bk.InputError, match="column named items"):
+        bk.compressed_size(EXAMPLE, bk.association_rules(EXAMPLE))
+
+
 def test_a_limit_warns_only_if_it_ends_the_search():
     rows = [[1, 2]] * 20 + [[3, 4]] * 10
     with pytest.warns(bk.BasketryWarning, match="stopped early at max_rounds=1, after 1 round"):

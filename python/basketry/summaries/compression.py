@@ -1,6 +1,7 @@
 """Itemsets judged by how well they compress the baskets: Slim, and Krimp's measure."""
 
 import math
+import sys
 from functools import partial
 
 import polars as pl
@@ -9,7 +10,7 @@ from basketry import _core
 from basketry._job import Job
 from basketry._options import MAX_RESULTS, fraction, whole_or_none
 from basketry.baskets import Baskets, Data, as_baskets
-from basketry.errors import EmptyResultWarning, warn
+from basketry.errors import EmptyResultWarning, InputError, TooManyResults, warn
 from basketry.mining.too_many import explained
 
 # The work, in looks at a basket or an entry, after which Slim sets refused unions aside.
@@ -17,7 +18,7 @@ PATIENCE = 40_000_000
 
 
 def _advice(baskets: Baskets, limit: int | None) -> str:
-    if limit is not None and limit < MAX_RESULTS:
+    if isinstance(sys.exception(), TooManyResults):
         return f" Each round adds at most one, so max_rounds={limit} gives few enough."
     sizes = baskets._sizes()
     largest = sizes.arg_max() or 0
@@ -113,6 +114,10 @@ def compressed_size(
         >>> round(compressed_size([["tea", "jam"]] * 9 + [["egg"]], [["tea", "jam"]]), 1)
         40.0
     """
+    if isinstance(itemsets, pl.DataFrame) and itemsets.width > 1 and "items" not in itemsets:
+        raise InputError(
+            f"The itemsets need a column named items, but have {', '.join(itemsets.columns)}."
+        )
     with Job(threads, progress, label="covering") as job:
         baskets = as_baskets(data, job)
         given = baskets._recode(itemsets, job)
