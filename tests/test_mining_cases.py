@@ -222,6 +222,15 @@ def test_ties_do_not_blow_up_the_best():
             assert bk.association_rules(TWINS, **options).is_empty()
 
 
+def test_a_required_common_item_does_not_blow_up_cosine():
+    # Only sets with 38 or more of the 40 rare items make up for the common one.
+    rows = [[0, *TWINS[0]]] * 2 + [[0]] * 198
+    least = (2 / 200) ** (1 / 38.5)
+
+    assert bk.count_itemsets(rows, min_cosine=least, containing=0) == 1 + 40 + 780
+    assert bk.correlated_itemsets(rows, containing=0)["items"][0].to_list() == rows[0]
+
+
 def test_wholesale_orders_are_pointed_at():
     rows = D * 100 + [[str(item) for item in row] for row in TWINS]
 

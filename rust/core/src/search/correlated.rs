@@ -17,8 +17,8 @@ struct Sums {
     size: f64,
     logarithms: f64,
     reciprocals: f64,
-    first: f64,
-    last: f64,
+    least: f64,
+    most: f64,
 }
 
 impl Sums {
@@ -26,9 +26,9 @@ impl Sums {
     fn mean(&self, mean: Mean) -> f64 {
         match mean {
             Mean::Geometric => (self.logarithms / self.size).exp(),
-            Mean::Maximum => self.last,
+            Mean::Maximum => self.most,
             Mean::Harmonic => self.size / self.reciprocals,
-            Mean::Minimum => self.first,
+            Mean::Minimum => self.least,
         }
     }
 }
@@ -68,8 +68,8 @@ impl<'a> Setting<'a> {
             size: sums.size + 1.0,
             logarithms: sums.logarithms + self.logarithms[item as usize],
             reciprocals: sums.reciprocals + count.recip(),
-            first: if sums.size == 0.0 { count } else { sums.first },
-            last: count,
+            least: if sums.size == 0.0 { count } else { sums.least.min(count) },
+            most: sums.most.max(count),
         }
     }
 
@@ -210,6 +210,20 @@ impl<'a, S: Sink> Correlated<'a, S> {
         Some(if bounded { partition_point(0..tail.len(), beyond) } else { 0 })
     }
 
+    /// Whether a longer itemset could pass once the required items join it. Each of those lowers
+    /// the measure, and the most that offsets this is to add the rarest items of the tail.
+    fn can_bear_required(&self, walker: &Walker, node: Node, levels: usize) -> bool {
+        if self.pending().is_empty() {
+            return true;
+        }
+        let mut sums = self.setting.add_all(self.sums, self.pending());
+        let room = levels.saturating_sub(self.pending().len());
+        walker.tail.iter().rev().take(room).any(|column| {
+            sums = self.setting.add(sums, column.item);
+            self.floor(sums) <= node.count
+        })
+    }
+
     fn expand(&mut self, walker: &mut Walker, node: Node) -> Flow {
         let Setting { closed, sizes, baskets, correlation, .. } = *self.setting;
         let at_root = node.item.is_none();
@@ -244,6 +258,7 @@ impl<'a, S: Sink> Correlated<'a, S> {
             self.pending[start..].sort_by_key(|&item| baskets.rank(item));
         }
         self.report(node.count)?;
+        let extensible = extensible && (closed || self.can_bear_required(walker, node, levels));
         let first_child = extensible.then(|| self.first_child(walker, node));
         let Some(first_child) = first_child.flatten() else {
             return Ok(());

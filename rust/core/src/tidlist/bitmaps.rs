@@ -124,7 +124,7 @@ impl Bitmaps {
             let view = self.view::<W>();
             let (own, mut kept, mut done) = (&among[..view.shifts.len()], 0, 0);
             // A batch of narrow bitmaps is cheap enough to run past the last, into the padding.
-            let least = if W > 0 && W < LINE { 4 } else { BATCH };
+            let least = if matches!(W, 1..LINE) { 4 } else { BATCH };
             if columns.len() >= least {
                 let mut counts = [[0; BATCH]; 8];
                 while done + least <= columns.len() {
@@ -160,7 +160,7 @@ impl Bitmaps {
     ) -> bool {
         by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
-            if W > 0 && W < LINE {
+            if matches!(W, 1..LINE) {
                 let mut counts = [[0; BATCH]; 8];
                 for (columns, first) in columns.chunks(64).zip((first..).step_by(64)) {
                     if view.weigh_many(cpu, among, (first, columns.len()), floor, &mut counts) != 0 {
