@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 use crate::rules::memo::{Key, Memo};
 use crate::{Control, Flow};
 
+/// For an antecedent of this many items, bounds would cost more lookups than they save.
+const SHORT: usize = 4;
+
 impl Memo<'_> {
     /// Whether a rule that holds in `count` of the `antecedent_count` baskets is more confident
     /// than every rule with a proper part of its antecedent. The sides share no item.
@@ -93,13 +96,13 @@ impl SubRules<'_, '_> {
         items
     }
 
-    /// The confidence of a part of the antecedent, given its key and the consequent's.
+    /// The confidence of a part of the antecedent, given its key and the consequent's. `items`
+    /// lists that part, if that proves necessary.
     #[inline(always)]
-    fn confidence(&self, (part, consequent): (Key, Key), removed: &Removed) -> Confidence {
-        let spell = |more| self.spell(self.sides.0.len(), removed, more);
+    fn confidence(&self, (part, target): (Key, Key), items: impl Fn() -> Vec<u32>) -> Confidence {
         Confidence {
-            held: self.memo.count_keyed(part ^ consequent, || spell(self.sides.1)),
-            of: self.memo.count_keyed(part, || spell(&[])),
+            held: self.memo.count_keyed(part ^ target, || [&items(), self.sides.1].concat()),
+            of: self.memo.count_keyed(part, &items),
         }
     }
 
@@ -109,18 +112,38 @@ impl SubRules<'_, '_> {
         let (whole, target) = (memo.key(antecedent), memo.key(consequent));
         antecedent.chunks(1).for_each(|item| memo.prefetch(whole ^ target ^ memo.key(item)));
         let held = memo.count_keyed(target, || consequent.to_vec());
-        if self.offer(Confidence { held, of: memo.count(&[]) }) {
+        if self.offer(Confidence { held, of: memo.count_keyed(Key::default(), Vec::new) }) {
             return Ok(true);
         }
         // The largest parts are the likeliest to be as confident.
         for at in 0..antecedent.len() {
             self.control.check()?;
             let part = whole ^ memo.key(&antecedent[at..=at]);
-            if self.offer(self.confidence((part, target), &Removed(at, None))) {
+            let items = || [&antecedent[..at], &antecedent[at + 1..]].concat();
+            if self.offer(self.confidence((part, target), items)) {
                 return Ok(true);
             }
         }
-        Ok(antecedent.len() > 2 && self.descend((whole, target), own, target, None)?)
+        match antecedent.len() {
+            ..=2 => Ok(false),
+            3..=SHORT => Ok(self.try_smaller(target)),
+            _ => self.descend((whole, target), own, target, None),
+        }
+    }
+
+    /// Tries every part that lacks two items or more, each an item away from the one before.
+    fn try_smaller(&mut self, target: Key) -> bool {
+        let (antecedent, mut part) = (self.sides.0, Key::default());
+        (1u32..1 << antecedent.len()).any(|step| {
+            let (at, chosen) = (step.trailing_zeros() as usize, step ^ step >> 1);
+            part = part ^ self.memo.key(&antecedent[at..=at]);
+            let items = || {
+                let kept = (0..antecedent.len()).filter(|at| chosen >> at & 1 == 1);
+                kept.map(|at| antecedent[at]).collect()
+            };
+            chosen.count_ones() as usize + 2 <= antecedent.len()
+                && self.offer(self.confidence((part, target), items))
+        })
     }
 
     /// Takes out each item after the last `removed`. `kept` is the key of the consequent with the
@@ -145,7 +168,7 @@ impl SubRules<'_, '_> {
                 break;
             }
             let keys = (part ^ item, target);
-            let rule = self.confidence(keys, removed);
+            let rule = self.confidence(keys, || self.spell(antecedent.len(), removed, &[]));
             if self.offer(rule)
                 || (most.is_some_and(|most| self.wants(rule.at_best(most)))
                     && self.descend(keys, rule, kept, Some(removed))?)

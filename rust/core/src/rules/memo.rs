@@ -84,12 +84,13 @@ impl<'a> Memo<'a> {
         &self.buckets[((u128::from(key.0) * self.buckets.len() as u128) >> 64) as usize].0
     }
 
-    /// Looks at every slot: a branch for each would often be mispredicted.
-    #[inline]
+    /// The sets most asked for come early, so take the first slot. A branch for each of the others
+    /// would often be mispredicted.
+    #[inline(always)]
     fn recall(&self, key: Key) -> Option<u32> {
-        let slots = self.slots(key).iter();
-        let found = slots.fold(0, |found, slot| found | slot.count_plus_one(key));
-        found.checked_sub(1)
+        let [first, others @ ..] = self.slots(key);
+        let rest = || others.iter().fold(0, |found, slot| found | slot.count_plus_one(key));
+        first.count_plus_one(key).checked_sub(1).or_else(|| rest().checked_sub(1))
     }
 
     /// Takes note of a count that is known already.
