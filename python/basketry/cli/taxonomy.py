@@ -2,12 +2,14 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import polars as pl
 
 from basketry.baskets import Baskets
 from basketry.cli.flags import keywords
 from basketry.cli.negative import refuse_unused
+from basketry.errors import InputError
 
 
 def add_taxonomy(parser: argparse.ArgumentParser, meaning: str = "mine categories too") -> None:
@@ -22,6 +24,9 @@ def add_taxonomy(parser: argparse.ArgumentParser, meaning: str = "mine categorie
 
 def load_taxonomies(args: argparse.Namespace) -> list[pl.DataFrame]:
     """Read the files given with `--taxonomy`."""
+    output = Path(args.output or "-").expanduser()
+    if output.exists() and any(output.samefile(Path(it).expanduser()) for it in args.taxonomy):
+        raise InputError(f"Saving to {output} would replace the taxonomy. Choose another name.")
     return [pl.read_csv(path, infer_schema=False) for path in args.taxonomy]
 
 
