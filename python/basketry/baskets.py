@@ -11,7 +11,7 @@ import polars as pl
 from basketry._core import Encoded
 from basketry._job import Job
 from basketry.errors import InputError
-from basketry.layouts import Contents, encode, from_lists
+from basketry.layouts import NO_OPTIONS, Contents, Options, encode, warn_of_case_twins
 
 Label: TypeAlias = str | int
 # One item, or several.
@@ -19,16 +19,21 @@ Items: TypeAlias = Label | Iterable[Label]
 # `Baskets`, or anything that `Baskets(data)` takes.
 Data: TypeAlias = object
 
+# The version of what a pickle holds.
+_PICKLE = 1
+_AS_LISTS = Options(layout="lists")
+
 
 class Baskets:
     """Baskets of items, encoded once for any number of searches.
 
     Args:
-        data: Lists of items, a list column, or a table.
+        data: Lists of items; a Polars, pandas or Arrow table or column; a NumPy or SciPy matrix.
         basket: The column, or columns, that identify a basket.
         item: The column of items.
         quantity: A column of quantities. Rows with none above 0 are dropped.
-        layout: How the table holds its baskets, where its content does not decide that.
+        layout: `"lists"`, `"long"`, `"rows"`, `"onehot"` or `"categorical"`. Needed only where the
+            content does not decide it, and then the error shows the calls that would work.
         ignore: Columns to leave out.
 
     Examples:
@@ -45,20 +50,12 @@ class Baskets:
         item: str | None = None,
         quantity: str | None = None,
         layout: str | None = None,
-        ignore: Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
     ) -> None:
-        if isinstance(data, Baskets):
-            self._contents: Contents = data._contents
-            return
-        self._contents = encode(
-            data,
-            basket=basket,
-            item=item,
-            quantity=quantity,
-            layout=layout,
-            ignore=ignore,
-            job=Job(),
-        )
+        options = Options.of(basket, item, quantity, layout, ignore)
+        if isinstance(data, Baskets) and options != NO_OPTIONS:
+            raise InputError("These are Baskets already. Options apply to the data they came from.")
+        self._contents: Contents = as_baskets(data, Job(), options)._contents
 
     @classmethod
     def _of(cls, contents: Contents) -> Self:
@@ -79,7 +76,7 @@ class Baskets:
         # Polars' own pickles do not outlast its versions. Arrow files do.
         rows = io.BytesIO()
         self.to_frame().write_ipc(rows, compression="lz4")
-        return _unpickle, (rows.getvalue(), self._contents.source, self._contents.dropped)
+        return _unpickle, (_PICKLE, rows.getvalue(), self._contents.source, self._contents.dropped)
 
     @property
     def items(self) -> pl.DataFrame:
@@ -180,7 +177,7 @@ class Baskets:
             raise InputError(
                 f"Itemset {itemsets.is_null().arg_max()} is null, not a list of items."
             )
-        own = as_baskets(itemsets, job)
+        own = itemsets if isinstance(itemsets, Baskets) else _itemsets(itemsets, job)
         labels, known = own._items["item"], self._items["item"]
         if len(labels) and len(known) and labels.dtype.is_integer() != known.dtype.is_integer():
             raise InputError(
@@ -195,13 +192,30 @@ class Baskets:
         return pl.DataFrame(self._core.count(self._recode(present, job), lacking, job)).to_series()
 
 
-def as_baskets(data: Data, job: Job) -> Baskets:
+def as_baskets(data: Data, job: Job, options: Options = NO_OPTIONS) -> Baskets:
     """The first argument of a miner as `Baskets`."""
-    return data if isinstance(data, Baskets) else Baskets._of(encode(data, job=job))
+    if isinstance(data, Baskets):
+        return data
+    contents = encode(data, job, options)
+    warn_of_case_twins(contents)
+    return Baskets._of(contents)
 
 
-def _unpickle(rows: bytes, source: str, dropped: dict[str, int]) -> Baskets:
+def _itemsets(lists: Data, job: Job) -> Baskets:
+    """A basket per list, in order."""
+    if isinstance(lists, pl.Series) and lists.dtype == pl.String and len(lists):
+        raise InputError(f"Itemset 0 is {lists[0]!r}, not a list of items. Wrap each in a list.")
+    return Baskets._of(encode(lists, job, _AS_LISTS))
+
+
+def _unpickle(version: int, *stored: Any) -> Baskets:
     """Stored pickles call this by its name and arguments, so both must stay."""
+    if version != _PICKLE:
+        raise InputError(
+            f"The pickle has format version {version}, not {_PICKLE}. Upgrade basketry."
+        )
+    rows, source, dropped = stored
     frame = pl.read_ipc(io.BytesIO(rows))
-    core = from_lists(frame["items"], Job()).core
-    return Baskets._of(Contents(core, source, frame["basket"], dropped))
+    return Baskets._of(
+        Contents(encode(frame["items"], Job()).core, source, frame["basket"], dropped)
+    )

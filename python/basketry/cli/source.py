@@ -1,20 +1,66 @@
 """The flags that say how to read a file."""
 
 import argparse
+import os
+import shlex
+import sys
+from typing import Any
 
 from basketry.baskets import Baskets
+from basketry.errors import InputError
 from basketry.files import read
+from basketry.layouts.advice import Keywords, Undecided
+from basketry.layouts.options import LAYOUTS
+
+_COLUMNS: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend"}
+_FLAGS: dict[str, dict[str, Any]] = {
+    "basket": {**_COLUMNS, "help": "the column, or columns, that identify a basket"},
+    "item": {"metavar": "COLUMN", "help": "the column of items"},
+    "quantity": {"metavar": "COLUMN", "help": "drop the rows in which this is not above 0"},
+    "layout": {"choices": LAYOUTS, "help": "default: found from the content"},
+    "ignore": {**_COLUMNS, "help": "columns to leave out"},
+    "encoding": {"metavar": "NAME", "help": "default: utf-8"},
+    "separator": {"metavar": "CHARACTER", "help": "between cells; also 'tab' or 'space'"},
+    "header": {"action": argparse.BooleanOptionalAction, "help": "the first row names the columns"},
+    "skip_rows": {"type": int, "metavar": "N", "help": "lines to pass over first"},
+    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+}
 
 
 def add_source(parser: argparse.ArgumentParser, *names: str) -> None:
     """Add a file argument for each name, or one called `file`, and the flags for reading them."""
     for name in names or ("file",):
-        parser.add_argument(name, metavar=name.upper(), help="the baskets")
-    parser.add_argument("--basket", metavar="COLUMN", help="the column that identifies a basket")
-    parser.add_argument("--item", metavar="COLUMN", help="the column of items")
-    parser.add_argument("--quantity", metavar="COLUMN", help="drop rows with none of this")
+        parser.add_argument(name, metavar=name.upper(), help="the baskets; - is standard input")
+    group = parser.add_argument_group("reading")
+    for name, flag in _FLAGS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", **flag)
 
 
 def load(args: argparse.Namespace, name: str = "file") -> Baskets:
     """Read the file given as the argument `name`."""
-    return read(getattr(args, name), basket=args.basket, item=args.item, quantity=args.quantity)
+    path, output = getattr(args, name), getattr(args, "output", None)
+    if (
+        output
+        and os.path.exists(output)
+        and os.path.exists(path)
+        and os.path.samefile(path, output)
+    ):
+        raise InputError(f"Saving to {output} would replace the data. Choose another name.")
+    options = {it: getattr(args, it) for it in _FLAGS if getattr(args, it) is not None}
+    try:
+        return read(sys.stdin.buffer if path == "-" else path, **options)
+    except Undecided as error:
+        files = [path] if name == "file" else ["..."]
+        error.call_with(
+            lambda keywords: f"{args.parser.prog} {shlex.join(files + _words(keywords))}"
+        )
+        raise
+
+
+def _words(keywords: Keywords) -> list[str]:
+    words = []
+    for name, value in keywords.items():
+        flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
+        values = value if isinstance(value, list | tuple) else [value]
+        words += [flag] if isinstance(value, bool) else [flag, *map(str, values)]
+    return words

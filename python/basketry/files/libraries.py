@@ -12,7 +12,15 @@ import polars as pl
 
 from basketry.errors import InputError
 
-_DAMAGE = (ValueError, EOFError, csv.Error, gzip.BadGzipFile, zlib.error, pl.exceptions.PolarsError)
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    csv.Error,
+    gzip.BadGzipFile,
+    zlib.error,
+    pl.exceptions.PolarsError,
+    pl.exceptions.PanicException,
+)
 
 
 def excel_module(name: str) -> Any:
@@ -29,8 +37,9 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error.__cause__
-    except Exception as error:
+        error.args = (f"{name}: {error.args[0]}",)
+        raise
+    except (Exception, pl.exceptions.PanicException) as error:
         if not isinstance(error, _DAMAGE) and "excel" not in type(error).__module__:
             raise
         reason = str(error).strip().partition("\n")[0][:200].rstrip(".")

@@ -2,15 +2,49 @@
 
 import argparse
 
-from basketry.cli.output import print_table
+import polars as pl
+
+from basketry.baskets import Baskets
+from basketry.cli.output import add_output, aside, print_table, save
 from basketry.cli.source import add_source, load
+
+_SHOWN = 10
+_QUANTILES = {"smallest": 0, "median": 0.5, "90%": 0.9, "99%": 0.99, "largest": 1}
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
+    add_output(parser)
+    parser.epilog = "-o saves every item with its count and support."
 
 
 def run(args: argparse.Namespace) -> None:
     baskets = load(args)
-    print(baskets)
-    print_table(baskets.items.head(10))
+    save(baskets.items, args)
+    with aside(args):
+        print(baskets)
+        for title, table in _sections(baskets).items():
+            if not table.is_empty():
+                print(f"\n{title}")
+                print_table(table)
+
+
+def _sections(baskets: Baskets) -> dict[str, pl.DataFrame]:
+    size, giants = pl.col("size"), baskets._giants()
+    sizes = (
+        baskets._sizes()
+        .to_frame()
+        .select(
+            *(size.quantile(at, "lower").cast(int).alias(name) for name, at in _QUANTILES.items()),
+            mean=size.mean(),
+            empty=(size == 0).sum(),
+        )
+    )
+    return {
+        "Left out": baskets.dropped,
+        "Basket sizes": sizes.drop_nulls(),
+        "Most frequent items": baskets.items.head(_SHOWN),
+        f"Giant baskets, of ten times the median size or more: {giants.height:,}": giants.head(
+            _SHOWN
+        ),
+    }

@@ -1,101 +1,14 @@
-//! Baskets from Arrow columns and from Python's own collections.
+//! Python's own collections as a list column.
 
 use std::sync::Arc;
 
+use arrow_array::ArrayRef;
 use arrow_array::builder::StringViewBuilder;
-use arrow_array::cast::AsArray;
-use arrow_array::types::ArrowPrimitiveType;
-use arrow_array::{Array, ArrayRef, PrimitiveArray, StringViewArray, downcast_integer_array};
-use basketry_core::encode::{Coded, Order, group, intern, intern_integers};
-use basketry_core::{Baskets, Control, Flow, MISSING};
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyString};
 
-use crate::arrow::{Labels, Table, integers, lists, unlist};
-use crate::baskets::Encoded;
-use crate::job::{InputError, Job};
-
-#[pymodule(submodule)]
-pub mod encode {
-    #[pymodule_export]
-    use super::{from_lists, from_long, to_list_column};
-}
-
-/// A column of integers or strings as codes, and the label of each code.
-struct Column {
-    codes: Vec<u32>,
-    labels: Labels,
-}
-
-impl Column {
-    fn check(cells: &dyn Array) -> PyResult<()> {
-        match cells.data_type().is_integer() || cells.as_string_view_opt().is_some() {
-            true => Ok(()),
-            false => Err(PyTypeError::new_err("expected integers or strings")),
-        }
-    }
-
-    /// Nulls and empty strings are missing.
-    fn new(cells: &dyn Array, order: Order, control: &Control) -> Flow<Self> {
-        control.afford(4 * cells.len() as u64)?;
-        downcast_integer_array!(
-            cells => Self::of_integers(cells, order, control),
-            _ => {
-                let cells = cells.as_string_view();
-                let cell = |at| cells.is_valid(at).then(|| cells.value(at)).filter(|it| !it.is_empty());
-                let Coded { codes, labels } = intern(cells.len(), cell, order, control)?;
-                Ok(Self { codes, labels: Labels::new(&StringViewArray::from_iter_values(labels)) })
-            }
-        )
-    }
-
-    fn of_integers<T>(cells: &PrimitiveArray<T>, order: Order, control: &Control) -> Flow<Self>
-    where
-        T: ArrowPrimitiveType<Native: std::hash::Hash + Ord + Into<i128> + TryFrom<i128>>,
-    {
-        let cell = |at| cells.is_valid(at).then(|| cells.value(at));
-        let Coded { codes, labels } = match cells.null_count() == 0 && order == Order::Ascending {
-            true => intern_integers(cells.values(), control)?,
-            false => intern(cells.len(), cell, order, control)?,
-        };
-        Ok(Self { codes, labels: Labels::new(&PrimitiveArray::<T>::from_iter_values(labels)) })
-    }
-
-    /// The baskets that lie between the offsets, and the numbers of missing and repeated cells.
-    fn into_baskets(self, offsets: Vec<usize>, control: &Control) -> Flow<(Encoded, usize, usize)> {
-        let cells = self.codes.len();
-        let (baskets, found) =
-            Baskets::new(offsets, self.codes, self.labels.array().len(), control)?;
-        let repeats = cells - found.missing - baskets.codes().len();
-        let labels = Labels::new(&self.labels.take(&found.codes));
-        Ok((Encoded { baskets: Arc::new(baskets), labels }, found.missing, repeats))
-    }
-}
-
-#[pyfunction]
-fn from_lists(frame: Table, job: Job) -> PyResult<(Encoded, usize, usize)> {
-    let (offsets, cells) = unlist(frame.0.column(0))?;
-    Column::check(&cells)?;
-    job.run(|control| {
-        Column::new(&cells, Order::Ascending, control)?.into_baskets(offsets, control)
-    })
-}
-
-#[pyfunction]
-fn from_long(frame: Table, job: Job) -> PyResult<(Encoded, Table, usize)> {
-    let (keys, cells) = (frame.0.column(0), frame.0.column(1));
-    Column::check(keys).and(Column::check(cells))?;
-    job.run(|control| {
-        let keys = Column::new(keys, Order::FirstSeen, control)?;
-        assert!(!keys.codes.contains(&MISSING));
-        let Column { codes, labels } = Column::new(cells, Order::Ascending, control)?;
-        let ids = keys.labels.array();
-        let (offsets, codes) = group(&keys.codes, ids.len(), &codes, control)?;
-        let (baskets, _, repeats) = Column { codes, labels }.into_baskets(offsets, control)?;
-        Ok((baskets, Table::new([("basket", ids)]), repeats))
-    })
-}
+use crate::arrow::{Table, integers, lists};
+use crate::job::InputError;
 
 /// The items of Python baskets, which are all integers or all strings.
 #[derive(Default)]
@@ -142,7 +55,7 @@ impl Cells {
     }
 }
 
-/// The integer that an item stands for, or `None` for `None` and NaN.
+/// The integer that an item stands for, or `None` for `None`, NaN and pandas' own nulls.
 fn integer(item: &Bound<PyAny>) -> Result<Option<i64>, &'static str> {
     const OTHER: &str = "is neither a string nor an integer; convert it to one";
     if item.is_exact_instance_of::<PyInt>() {
@@ -152,8 +65,9 @@ fn integer(item: &Bound<PyAny>) -> Result<Option<i64>, &'static str> {
             .map_err(|_| "does not fit in 64 bits; convert the items to strings");
     } else if item.is_none() {
         return Ok(None);
-    } else if item.is_instance_of::<PyBool>() {
-        return Err("is a truth value; for a table of them, pass a frame with a column per item");
+    } else if item.is_instance_of::<PyBool>() || item.get_type().name().is_ok_and(|it| it == "bool")
+    {
+        return Err("is a truth value; for a table of them, pass layout=\"onehot\"");
     } else if !item.is_instance_of::<PyFloat>()
         && let Ok(number) = item.extract()
     {
@@ -163,12 +77,15 @@ fn integer(item: &Bound<PyAny>) -> Result<Option<i64>, &'static str> {
     match item.extract::<f64>() {
         Ok(number) if number.is_nan() => Ok(None),
         Ok(number) if number.fract() == 0.0 && number.abs() < 9e15 => Ok(Some(number as i64)),
+        _ if item.get_type().name().is_ok_and(|name| name == "NAType" || name == "NaTType") => {
+            Ok(None)
+        }
         _ => Err(OTHER),
     }
 }
 
 #[pyfunction]
-fn to_list_column(baskets: &Bound<PyAny>) -> PyResult<(Table, usize)> {
+pub fn to_list_column(baskets: &Bound<PyAny>) -> PyResult<(Table, usize)> {
     let py = baskets.py();
     let (mut offsets, mut cells, mut steps) = (vec![0], Cells::default(), 0u32);
     let mut pause = || {

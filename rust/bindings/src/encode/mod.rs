@@ -1,0 +1,56 @@
+//! Baskets from Arrow columns and from Python's own collections.
+
+mod builder;
+mod column;
+mod python;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::UInt32Type;
+use arrow_array::{Array, UInt32Array};
+use basketry_core::encode::group;
+use pyo3::prelude::*;
+
+use self::column::{Column, check};
+use crate::arrow::{Table, lists, unlist};
+use crate::baskets::Encoded;
+use crate::job::Job;
+
+#[pymodule(submodule)]
+pub mod encode {
+    #[pymodule_export]
+    use super::{builder::Builder, case_twins, from_lists, gather, python::to_list_column};
+}
+
+#[pyfunction]
+fn from_lists(frame: Table, job: Job) -> PyResult<(Encoded, usize, usize)> {
+    let (offsets, cells) = unlist(frame.0.column(0))?;
+    check(&cells)?;
+    job.run(|control| Column::new(&cells, control)?.into_baskets(offsets, control))
+}
+
+#[pyfunction]
+fn gather(frame: Table, rows: usize, job: Job) -> PyResult<Table> {
+    let column = |at| frame.0.column(at).as_primitive::<UInt32Type>().values();
+    let (offsets, cells) = job.run(|control| group(column(0), rows, column(1), control))?;
+    let offsets = offsets.into_iter().map(|end| end as i64).collect();
+    Ok(Table::new([("items", lists(offsets, Arc::new(UInt32Array::from(cells))))]))
+}
+
+#[pyfunction]
+fn case_twins(py: Python, baskets: &Encoded) -> Vec<(String, String)> {
+    let labels = baskets.labels.array();
+    let Some(labels) = labels.as_string_view_opt() else {
+        return Vec::new();
+    };
+    py.detach(|| {
+        let mut spellings = HashMap::with_capacity(labels.len());
+        let twins = labels.iter().flatten().filter_map(|label| {
+            let first = *spellings.entry(label.to_lowercase()).or_insert(label);
+            (first != label).then(|| (first.into(), label.into()))
+        });
+        twins.collect()
+    })
+}
