@@ -102,10 +102,10 @@ def _width(line: str, separator: str) -> int:
 
 
 def _spaces_or_none(lines: list[str], ending: str) -> str:
-    if ending in _FIMI_ENDINGS:
+    if ending in _FIMI_ENDINGS or all(re.fullmatch(r"[\d ]+", line) for line in lines):
         return " "
     cells = pl.Series([line.strip() for line in lines if '"' not in line], dtype=pl.String)
-    if look_joined(cells, " ") or (len(cells) and cells.str.contains(r"^\d+( +\d+)+$").all()):
+    if look_joined(cells, " "):
         raise Undecided(
             "Spaces may stand between its cells, or within its labels.",
             [("spaces separate cells", {"separator": " "}), ("they do not", {"separator": ","})],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain
 
 import polars as pl
 
@@ -145,7 +145,7 @@ class Grid(Table):
     def rows(self, keys: Sequence[str], cells: Sequence[str]) -> Iterator[Part]:
         """Rows may be of any length: all cells count but those of the columns left out."""
         left_out = sorted(self._position[name] for name in set(self.columns).difference(cells))
-        between = pairwise([-1, *left_out, None])
+        between = zip([-1, *left_out], [*left_out, None], strict=True)
         stretches = [
             pl.first().list.slice(last + 1, None if end is None else end - last - 1)
             for last, end in between

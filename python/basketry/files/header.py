@@ -49,7 +49,7 @@ def find_header(top: Top, options: Options) -> int | None:
     if (at := naming(top, options.columns)) is not None:
         return at
     candidates = [at for at in range(min(len(top.rows), _ABOVE)) if _is_titled(top, at)]
-    for evidence in (_names_parts, _heads_values):
+    for evidence in (_names_parts, _heads_values, _names_lists):
         for at in candidates:
             if evidence(top.rows[at], top.rows[at + 1 :]) and _is_new(top, at):
                 return at
@@ -87,12 +87,17 @@ def _names_parts(row: list[str], body: list[list[str]]) -> bool:
     cells = filled(row)
     stem, series = names.numbered(cells)
     roles = [names.says_role(cell) for cell in cells]
-    if all(roles):
-        return True
     # Baskets of integers can begin with 1, 2, 3 as well.
     counts = bool(stem) or (bool(body) and not _NUMERIC.fullmatch(filled(body[0])[-1]))
     has_series = len(series) >= max(2, len(cells) - 3) and counts
-    return _spans(row, body) and (has_series or (any(roles) and _is_rectangle(row, body)))
+    has_roles = all(roles) or (any(roles) and _is_rectangle(row, body))
+    return _spans(row, body) and (has_series or has_roles)
+
+
+def _names_lists(row: list[str], _: list[list[str]]) -> bool:
+    """Whether the row is such as `id,items`, which may stand above longer ones."""
+    *ids, last = filled(row)
+    return names.says_item(last) and all(map(names.says_basket, ids))
 
 
 def _is_flags(rows: list[list[str]]) -> bool:
@@ -142,15 +147,12 @@ def _refuse_odd_start(top: Top, options: Options) -> None:
     chance = (1 + sum(count == 1 for count in seen.values())) / (1 + seen.total())
     if any(cell in seen for cell in cells) or chance ** len(cells) > 0.02 or len(body) < 10:
         return
-    given = {"layout": options.layout} if options.layout else {}
+    given = {"layout": options.layout or "rows"}
     choices: list[advice.Choice] = [
-        (
-            "the start is no data; the rest is baskets",
-            {**given, "skip_rows": top.lines[len(start)] - 1},
-        ),
-        (advice.ROWS, {"layout": options.layout or "rows", "header": False}),
+        ("baskets, after that start", {**given, "skip_rows": top.lines[len(start)] - 1}),
+        ("baskets from the first row on", {**given, "header": False}),
     ]
-    if not is_title and not given:
+    if not is_title and not options.layout:
         choices.insert(0, (advice.CATEGORICAL, {"layout": "categorical"}))
     raise advice.Undecided("It starts with what may be a title or a header.", choices, top.rows)
 

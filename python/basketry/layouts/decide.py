@@ -143,9 +143,9 @@ def _infer(head: pl.DataFrame, layout: str | None, given: advice.Keywords) -> Pl
         ids = [] if "basket" in given else _ids(head, candidate)
         if ids is None:
             continue
-        cells = [name for name in columns if name not in ids]
-        if _has_layout(pick(head, cells), candidate):
-            return Plan(candidate, given.get("basket", ids), cells, given, bool(ids))
+        rest = [name for name in columns if name not in ids]
+        if _has_layout(pick(head, rest), candidate):
+            return Plan(candidate, given.get("basket", ids), rest, given, bool(ids))
     return None
 
 

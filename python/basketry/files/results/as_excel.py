@@ -88,7 +88,7 @@ def read(path: Path) -> pl.DataFrame:
     types = {name: named_type(kind) for name, kind in about[1:]}
     # As text, a number would be rounded.
     stored = {name: "float" if dtype.is_float() else "string" for name, dtype in types.items()}
-    cells = book.load_sheet("results", dtypes=stored).to_polars()
+    cells: pl.DataFrame = book.load_sheet("results", dtypes=stored).to_polars()
     return cells.select(
         from_text(pl.nth(at), types.get(name, pl.String())).alias(name)
         for at, name in enumerate(cells.columns)

@@ -87,6 +87,6 @@ def from_parsed(cell: pl.Expr, dtype: Any) -> pl.Expr:
     if isinstance(dtype, pl.List):
         return cell.list.eval(from_parsed(pl.element(), dtype.inner))
     if isinstance(dtype, pl.Struct):
-        fields = {it.name: from_parsed(cell.struct[it.name], it.dtype) for it in dtype.fields}
-        return pl.when(cell.is_not_null()).then(pl.struct(**fields))
+        fields = [from_parsed(cell.struct[it.name], it.dtype).alias(it.name) for it in dtype.fields]
+        return pl.when(cell.is_not_null()).then(pl.struct(fields))
     return from_text(cell, dtype)
