@@ -14,6 +14,7 @@ import openpyxl
 import polars as pl
 import pytest
 from basketry.files import text
+from basketry.files.reader import read_table
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -450,3 +451,8 @@ def test_an_undecided_file_shows_commands_that_work(cli, saved):
 def test_a_label_cannot_break_the_printed_table(cli, saved):
     out = cli("itemsets", saved('"a\nb\x1b[31m",c\n'), "--min-count", 1)[1]
     assert r"a\nb\x1b[31m" in out
+
+
+def test_a_plain_table_is_read_with_its_text_trimmed(saved):
+    table = read_table(saved("item;group\n 007 ;\ntea;drinks\n"))
+    assert table.to_dicts() == [{"item": "007", "group": None}, {"item": "tea", "group": "drinks"}]

@@ -67,7 +67,6 @@ def read(
     """
     options = Options.of(basket, item, quantity, layout, ignore)
     heading = Heading(header, whole("skip_rows", skip_rows, least=0), options)
-    name = _name(path)
     given = {
         "separator": separator,
         "header": header,
@@ -77,22 +76,42 @@ def read(
     given["encoding"] = None if encoding == "utf-8" else encoding
     given = {option: value for option, value in given.items() if value is not None}
     try:
-        with reading(name), _opened(path) as source:
-            if isinstance(source, list):
-                table: Table = LazyTable(
-                    pl.scan_parquet(source, glob=False, hive_partitioning=True)
-                )
-            else:
-                table = _table(source, name, encoding, separator, sheet, heading)
-            table.name = Path(name).name
+        with _opened_table(path, encoding, separator, sheet, heading) as table:
             return as_baskets(table, Job(), Options() if table.settled else options)
     except Undecided as error:
         error.choices = [(meaning, given | keywords) for meaning, keywords in error.choices]
         shown = (
-            json.dumps(name, ensure_ascii=False) if isinstance(path, str | os.PathLike) else "path"
+            json.dumps(_name(path), ensure_ascii=False)
+            if isinstance(path, str | os.PathLike)
+            else "path"
         )
         error.call_with(lambda keywords: as_call(f"read({shown}", keywords))
         raise
+
+
+def read_table(
+    path: Source, *, encoding: str = "utf-8", separator: str | None = None
+) -> pl.DataFrame:
+    """Read a file whose first row names its columns. Text is trimmed, and null if it is empty."""
+    with _opened_table(path, encoding, separator, None, Heading(True, 0, Options())) as table:
+        frame = pl.concat(batch.frame for batch in table.batches(table.columns))
+    text = pl.col(pl.String).str.strip_chars().str.normalize("NFC")
+    return frame.with_columns(text.replace("", None))
+
+
+@contextmanager
+def _opened_table(
+    path: Source, encoding: str, separator: str | None, sheet: str | None, heading: Heading
+) -> Iterator[Table]:
+    """The table in a file. Errors in the block name that file."""
+    name = _name(path)
+    with reading(name), _opened(path) as source:
+        if isinstance(source, list):
+            table: Table = LazyTable(pl.scan_parquet(source, glob=False, hive_partitioning=True))
+        else:
+            table = _table(source, name, encoding, separator, sheet, heading)
+        table.name = Path(name).name
+        yield table
 
 
 def _name(path: Any) -> str:
