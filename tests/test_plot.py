@@ -8,9 +8,14 @@ import basketry as bk
 import numpy as np
 import polars as pl
 import pytest
+from basketry.usage.drawing import layout
 
 vl_convert = pytest.importorskip("vl_convert")
 plot = pytest.importorskip("basketry.plot")
+
+resource = pytest.importorskip("resource")
+if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+    pytest.skip("vl-convert aborts under a limit on addresses", allow_module_level=True)
 
 pytestmark = pytest.mark.filterwarnings("ignore::basketry.EmptyResultWarning")
 
@@ -121,13 +126,14 @@ def test_labels_stay_text(labels):
         assert "</script><b>" not in chart.to_html()
 
 
-def test_the_map_has_the_coordinates_of_the_item_space(shop):
+def test_the_map_orders_items_as_the_axes_of_their_space_do(shop):
     expected = bk.item_space(shop, top_items=30).coordinates
 
     chart = plot.item_map(shop, top=30)
 
-    dots = chart.layer[0].data.sort("item")
-    assert dots.select("item", "axis_1", "axis_2").rows() == expected[:, :3].rows()
+    dots = chart.layer[0].data.sort("tip")
+    assert dots["x"].arg_sort().equals(expected["axis_1"].arg_sort())
+    assert dots["y"].arg_sort(descending=True).equals(expected["axis_2"].arg_sort())
     assert len(marks(rendered(chart), "item")) == 30
 
 
@@ -156,8 +162,6 @@ def test_indirect_associations_surround_their_mediator(shop):
 
 
 def test_no_two_nodes_of_a_network_overlap():
-    from basketry.plot import layout
-
     edges = np.array(list(itertools.combinations(range(8), 2)) + [(0, it) for it in range(8, 30)])
     sizes = np.tile([90.0, 40.0], (30, 1))
 

@@ -158,16 +158,18 @@ def test_what_was_dropped_is_shown(tmp_path):
     assert f"{reason}{rows}" in section(bk.report(baskets, tmp_path / "r.html"), "data")
 
 
-def test_without_the_plot_extra_only_the_charts_are_missing(shop_report, tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "vl_convert", None)
+@pytest.mark.skipif(sys.platform != "linux", reason="limits addresses as Linux does")
+def test_a_plain_install_under_a_memory_limit_writes_the_same_page(shop_report, tmp_path):
+    script = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
+sys.modules["altair"] = sys.modules["vl_convert"] = None
+import basketry as bk
+bk.report(bk.sample(), sys.argv[1], threads=1)
+"""
+    subprocess.run([sys.executable, "-c", script, tmp_path / "plain.html"], check=True)
 
-    with pytest.warns(bk.BasketryWarning, match=r"basketry\[plot\]"):
-        path = bk.report(bk.sample(), tmp_path / "plain.html", threads=1)
-
-    assert "<svg" not in path.read_text("utf-8")
-    assert "basketry[plot]" in section(path, "rules")
-    for name in ("bundles", "substitutes", "data"):
-        assert section(path, name) == section(shop_report, name)
+    assert (tmp_path / "plain.html").read_bytes() == shop_report.read_bytes()
 
 
 def test_the_command_needs_no_options_and_keeps_its_input(cli, tmp_path, monkeypatch):

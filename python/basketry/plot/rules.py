@@ -4,6 +4,8 @@ import altair as alt
 import polars as pl
 
 from basketry.plot import parts
+from basketry.usage.drawing import choice
+from basketry.usage.drawing.scene import GREY
 
 _BINS = {"x": 60, "y": 36}
 _SHARES = ("support", "confidence")
@@ -22,9 +24,9 @@ def rule_scatter(
 
     `x`, `y`, `color` and `by`, which ranks the rules, name columns or measures.
     """
-    scored = parts.scored_rules(rules, "rule_scatter", by, x=x, y=y, color=color)
-    best = parts.best_rules(scored, parts.checked_top(top))
-    drawable = scored.drop("antecedent", "consequent").filter(parts.DRAWABLE)
+    scored = choice.scored_rules(rules, "rule_scatter", by, x=x, y=y, color=color)
+    best = choice.best_rules(scored, choice.checked_top(top), x=x, y=y, color=color)
+    drawable = scored.drop("antecedent", "consequent").filter(choice.DRAWABLE)
     wide = {name: _spans_decades(drawable[name]) for name in _BINS}
     across, up = (
         channel(f"{name}:Q", title=title)
@@ -32,21 +34,18 @@ def rule_scatter(
         .axis(format=".3~%" if title in _SHARES else ",.3~r", tickCount=8, gridColor="#eef1f4")
         for channel, name, title in ((alt.X, "x", x), (alt.Y, "y", y))
     )
-    tooltip = [
-        *parts.rule_tooltip(color),
-        alt.Tooltip("x:Q", title=x, format=".3~g"),
-        alt.Tooltip("y:Q", title=y, format=".3~g"),
-    ]
-    points = parts.chart(best.select("rule", "x", "y", "color").reverse())
+    points = parts.chart(best.select("tip", "x", "y", "color").reverse())
     points = points.mark_circle(size=45, opacity=0.85)
-    layers = [points.encode(across, up, parts.shaded(color), tooltip=tooltip)]
-    notes = parts.rule_notes(best.height, scored, by)
+    layers = [points.encode(across, up, parts.shaded(color))]
+    notes = choice.rule_notes(best.height, scored, by)
     if best.height < drawable.height:
         notes.append("The grey shade shows where all the rules lie; darker cells hold more.")
         depth = alt.Opacity("rules:Q", legend=None).scale(type="log", range=[0.12, 0.7])
-        cells = parts.chart(_cells(drawable, wide)).mark_rect(color=parts.GREY, aria=False)
+        cells = parts.chart(_cells(drawable, wide)).mark_rect(color=GREY, aria=False)
         layers.insert(0, cells.encode(across, up, depth, x2="x2", y2="y2"))
-    return parts.finished(*layers, title=f"Rules by {x} and {y}", notes=notes, width=640)
+    return parts.finished(
+        *layers, title=f"Rules by {x} and {y}", notes=notes, width=640, height=440
+    )
 
 
 def _spans_decades(values: pl.Series) -> bool:
@@ -76,18 +75,14 @@ def rule_matrix(
     It has the `top` antecedents with the best rules, and the `top` best consequents of those.
     `color` and `by`, which ranks the rules, name columns or measures.
     """
-    top = parts.checked_top(top, most=70)
-    scored = parts.scored_rules(rules, "rule_matrix", by, color=color)
-    kept = scored.filter(parts.DRAWABLE)
-    for side in ("antecedent", "consequent"):
-        ranked = kept.select(side, "merit").sort("merit", descending=True, maintain_order=True)
-        kept = kept.join(_first_distinct(ranked[side], top), side, "semi", maintain_order="left")
-    best = parts.best_rules(kept, top * top)
+    top = choice.checked_top(top, most=70)
+    scored = choice.scored_rules(rules, "rule_matrix", by, color=color)
+    best = choice.matrix_rules(scored, top, color)
     cells = best.select(
-        "rule",
+        "tip",
         "color",
-        antecedent=parts.category(parts.joined("antecedent")),
-        consequent=parts.category(parts.joined("consequent")),
+        antecedent=parts.category(choice.joined("antecedent")),
+        consequent=parts.category(choice.joined("consequent")),
     )
     grid = (
         parts.chart(cells)
@@ -96,23 +91,12 @@ def rule_matrix(
             alt.X("consequent:N", sort=None, title=None).axis(labelAngle=-45, labelLimit=190),
             alt.Y("antecedent:N", sort=None, title=None).axis(labelLimit=340),
             parts.shaded(color),
-            tooltip=parts.rule_tooltip(color),
         )
     )
     return parts.finished(
         grid,
-        title="Rules from the items of a row to those of a column",
-        notes=parts.rule_notes(best.height, scored, by),
+        title=choice.MATRIX_TITLE,
+        notes=choice.rule_notes(best.height, scored, by),
         width=alt.Step(22),
         height=alt.Step(22),
     )
-
-
-def _first_distinct(values: pl.Series, top: int) -> pl.DataFrame:
-    """The first distinct values. Comparing lists is slow, so it looks no further than it must."""
-    looked = 16 * top
-    while len(found := values.head(looked).unique(maintain_order=True)) < top and looked < len(
-        values
-    ):
-        looked *= 8
-    return found.head(top).to_frame()

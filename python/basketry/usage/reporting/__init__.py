@@ -21,8 +21,6 @@ def report(
 ) -> Path:
     """Write one HTML page that works offline: the best rules, bundles and substitutes.
 
-    The charts need the `plot` extra. Without it the page has everything else, and says so.
-
     Args:
         data: `Baskets`, or anything that `Baskets(data)` takes.
         path: Where to write. An existing file is replaced only if it ends in `.html` or `.htm`.

@@ -50,10 +50,3 @@ for (const box of document.querySelectorAll(".table")) {
   });
   show();
 }
-
-// The charts describe each mark for screen readers. The same words make its tooltip.
-for (const mark of document.querySelectorAll(".role-mark > [aria-label]")) {
-  const tooltip = document.createElementNS(mark.namespaceURI, "title");
-  tooltip.textContent = mark.getAttribute("aria-label");
-  mark.append(tooltip);
-}

@@ -2,16 +2,12 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.plot.parts import FONT_SIZE
+from basketry.usage.drawing.scene import FONT_SIZE, LINE_HEIGHT, Points
 
-Points: TypeAlias = NDArray[np.float64]
-
-LINE_HEIGHT = FONT_SIZE + 2
 # Between a point and its label.
 GAP = 5
 _ROUNDS = 300
@@ -19,7 +15,8 @@ _ROUNDS = 300
 
 def wrapped(label: object, width: int = 18, lines: int = 3) -> str:
     """A label in a few short lines."""
-    return "\n".join(textwrap.wrap(str(label), width, max_lines=lines, placeholder="…"))
+    parts = textwrap.wrap(str(label)[: 2 * width * lines], width)
+    return "\n".join(parts[:lines]) + "…" * (len(parts) > lines)
 
 
 def text_sizes(labels: Sequence[str]) -> Points:
