@@ -65,6 +65,7 @@ def _files(tmp_path, monkeypatch):
         ("indirect --kind groups", lambda: bk.group_by_mediator(bk.indirect_associations(SHOP))),
         ("indirect --kind table --min-count 50", lambda: bk.mediator_table(SHOP, min_count=50)),
         ("itemsets --taxonomy shelves.csv", lambda: bk.generalized_itemsets(SHOP, SHELVES)),
+        ("rules --taxonomy shelves.csv", lambda: bk.generalized_rules(SHOP, SHELVES)),
         ("substitutes", lambda: bk.substitutes(SHOP)),
         ("substitutes --for cola --top 1", lambda: bk.substitutes(SHOP, item="cola", top=1)),
     ],
