@@ -144,3 +144,13 @@ def test_no_rules_give_the_usual_columns(judge):
     rules = bk.association_rules(rows)
     assert judge(rules.clear(), rows).equals(judge(rules, rows).clear())
     assert judge(rules.clear(), rows).schema == judge(rules, rows).schema
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_warning_about_letter_case_is_not_repeated_for_results():
+    with pytest.warns(bk.BasketryWarning, match="letter case"):
+        data = bk.Baskets([["tea", "Tea"], ["tea", "Tea"], ["jam"]])
+    rules = bk.productive_rules(bk.association_rules(data), data)
+    assert bk.interestingness(rules, data)["peculiarity"].to_list() == [1, 1]
+    assert bk.diversity(rules, "max", by="item")["value"].item() == 1
+    assert bk.add_measures(bk.closed_itemsets(data), "bond", data=data)["bond"].to_list() == [1, 1]

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from basketry._job import Job
-from basketry.baskets import Baskets, Data, as_baskets
+from basketry.baskets import Baskets, Data, _itemsets, as_baskets
 from basketry.errors import InputError, warn
 from basketry.measures.cells import COUNTS, BestSubRule, Cells, ItemCounts
 from basketry.measures.definitions import (
@@ -143,7 +143,7 @@ def _of_itemsets(
         not isinstance(table["items"].dtype, pl.List) or table["items"].has_nulls()
     ):
         raise InputError("The column items must hold a list in each row, as the miners give.")
-    itemsets = as_baskets(table["items"], job)
+    itemsets = _itemsets(table["items"], job)
     codes = pl.Series(baskets._recode(itemsets, job)[1], dtype=pl.UInt32)
     own = baskets._items["count"].extend_constant(0, 1).gather(codes).fill_null(0).cast(pl.Float64)
     found = {"item_counts": per_item(itemsets, own), "count": baskets._count(itemsets, None, job)}

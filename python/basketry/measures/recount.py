@@ -7,7 +7,7 @@ import polars as pl
 from basketry import _core
 from basketry._core import Encoded
 from basketry._job import Job
-from basketry.baskets import Baskets, Data, Label, as_baskets
+from basketry.baskets import Baskets, Data, Label, _itemsets, as_baskets
 from basketry.errors import InputError, warn
 from basketry.measures.cells import COUNTS
 from basketry.measures.tables import SIDES, check_counts, check_rules, first_negated
@@ -20,7 +20,7 @@ _SAMPLE = 200
 
 def encode_sides(rules: pl.DataFrame, job: Job) -> list[Baskets]:
     """The antecedents and the consequents, each encoded as if they were baskets."""
-    return [as_baskets(rules[side], job) for side in SIDES]
+    return [_itemsets(rules[side], job) for side in SIDES]
 
 
 def recode(sides: list[Baskets], baskets: Baskets, job: Job) -> Recoded:

@@ -7,7 +7,7 @@ import polars as pl
 
 from basketry._job import Job
 from basketry._options import choice
-from basketry.baskets import as_baskets
+from basketry.baskets import _itemsets
 from basketry.errors import InputError
 from basketry.measures.definitions import look_up
 from basketry.measures.tables import SIDES, check_rules
@@ -89,7 +89,7 @@ def _classes(source: Source, by: str, caller: str) -> pl.Series:
         if table.is_empty():
             return _checked(table["count"])
         # As codes, the lists come sorted and without repeats, and are far quicker to group.
-        lists = as_baskets(table.select(pl.concat_list(read)).to_series(), Job())._coded()
+        lists = _itemsets(table.select(pl.concat_list(read)).to_series(), Job())._coded()
         classes = lists.to_frame().select(_checked(table["count"]), key="items")
         classes = classes.explode("key") if by == "item" else classes
         counts = classes.group_by("key").sum()["count"]
