@@ -231,7 +231,8 @@ def test_labels_stay_text_in_a_browser(browser, tmp_path):
 @pytest.fixture(scope="module")
 def retail_report(shared, tmp_path_factory):
     path = shared / "data/retail/online_retail.parquet"
-    baskets = bk.read(path, basket="InvoiceNo", item="Description", quantity="Quantity")
+    with pytest.warns(bk.BasketryWarning, match="letter case"):
+        baskets = bk.read(path, basket="InvoiceNo", item="Description", quantity="Quantity")
     return bk.report(baskets, tmp_path_factory.mktemp("retail") / "retail.html")
 
 

@@ -1,0 +1,140 @@
+"""mlxtend's itemset miners. One search stands behind all four names."""
+
+import pandas as pd
+
+from basketry._job import Job
+from basketry._options import MAX_RESULTS
+from basketry.baskets import Baskets
+from basketry.errors import TooManyResults
+from basketry.mining.itemsets import search
+from basketry.mining.query import itemset_query
+from basketry.mlxtend.frames import checked_cells, frozensets, objects
+
+
+def _mine(
+    df: pd.DataFrame,
+    min_support: float,
+    use_colnames: bool,
+    max_len: int | None,
+    max_results: int | None,
+    threads: int | None,
+    progress: bool | None,
+    null_values: bool = False,
+    kind: str = "all",
+    **_ignored: object,
+) -> pd.DataFrame:
+    if not 0 < min_support <= 1:
+        raise ValueError(
+            "`min_support` must be a positive number within the interval `(0, 1]`. "
+            f"Got {min_support}."
+        )
+    cells = checked_cells(df, null_values)
+    if df.size == 0:
+        return pd.DataFrame({"support": pd.Series(dtype=float), "itemsets": objects(())})
+    with Job(threads, progress) as job:
+        baskets = Baskets(cells, layout="onehot")
+        query = itemset_query(
+            baskets,
+            kind=kind,
+            min_support=min_support,
+            max_size=int(min(max_len, df.shape[1])) if max_len else None,
+            max_results=max_results,
+        )
+        try:
+            found = search(baskets, query, job)
+        except TooManyResults as error:
+            raise TooManyResults(
+                f"{error} In basketry.mlxtend, min_count=N is min_support=N/{len(df)} and "
+                "max_size is max_len; the other options belong to basketry's own miners."
+            ) from None
+        names = objects(df.columns if use_colnames else range(df.shape[1]))
+        order, sets = frozensets(found["items"], names, job)
+    return pd.DataFrame({"support": found["count"].to_numpy()[order] / len(df), "itemsets": sets})
+
+
+def apriori(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    low_memory: bool = False,
+    n_jobs: int = 1,
+    *,
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Find the frequent itemsets of a one-hot table.
+
+    Args:
+        df: A column per item, of booleans or of 0 and 1. It may be sparse.
+        min_support: The least share of the rows, above 0 and at most 1.
+        use_colnames: Whether items are column names, rather than column positions.
+        max_len: The most items of a result.
+        verbose: Has no effect; see `progress`.
+        low_memory: Has no effect.
+        n_jobs: Has no effect; see `threads`.
+        max_results: Raise `TooManyResults` past this many rows. `None` lifts the limit.
+        threads: How many threads to use. The default is one per core.
+        progress: Whether to show a bar.
+
+    Returns:
+        `support` and `itemsets`, which are frozensets: by size, then by column position.
+
+    Examples:
+        >>> apriori(pd.DataFrame({"jam": [True, False], "tea": True}), 0.6, use_colnames=True)
+           support          itemsets
+        0      1.0  frozenset({tea})
+    """
+    return _mine(**locals())
+
+
+def fpgrowth(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    *,
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Find the frequent itemsets, as `apriori` does.
+
+    A table with missing values is refused, whatever `null_values` says.
+    """
+    return _mine(**locals())
+
+
+def fpmax(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    null_values: bool = False,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    *,
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Find the maximal itemsets. The options are `fpgrowth`'s; `max_len` selects among the sets."""
+    return _mine(**locals(), kind="maximal")
+
+
+def hmine(
+    df: pd.DataFrame,
+    min_support: float = 0.5,
+    use_colnames: bool = False,
+    max_len: int | None = None,
+    verbose: int = 0,
+    *,
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """Find the frequent itemsets, as `apriori` does."""
+    return _mine(**locals())
