@@ -1,6 +1,96 @@
 //! Shards of a search that runs on many machines.
 
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Int32Type, Int64Type};
+use arrow_array::{Array, Int32Array};
+use arrow_buffer::ScalarBuffer;
+use basketry_core::shards::{self as core, Routes, Rule};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::arrow::{Labels, Table, unlist};
+use crate::baskets::Encoded;
+use crate::job::Job;
+use crate::mining::RuleOptions;
 
 #[pymodule(submodule)]
-pub mod shards {}
+pub mod shards {
+    #[pymodule_export]
+    use super::{Router, best_itemsets, best_rules, gather, pack};
+}
+
+#[pyfunction]
+fn pack(data: &Encoded, job: Job) -> PyResult<Vec<u8>> {
+    job.run(|control| core::pack(&data.baskets, control))
+}
+
+#[pyclass(frozen, module = "basketry._core.shards")]
+struct Router(Routes);
+
+#[pymethods]
+impl Router {
+    #[new]
+    fn new(owners: Vec<u32>, shards: usize, whole: bool, required: Vec<u32>) -> Self {
+        Self(Routes { owners, shards, whole, required })
+    }
+
+    fn route(&self, packed: &[u8], ranks: Vec<u32>, job: Job) -> PyResult<Vec<Vec<u8>>> {
+        job.run(|control| core::route(packed, &ranks, &self.0, control))
+    }
+}
+
+#[pyfunction]
+fn gather(parts: Vec<Bound<PyBytes>>, codes: Vec<u32>, job: Job) -> PyResult<Encoded> {
+    let parts: Vec<_> = parts.iter().map(|part| part.as_bytes()).collect();
+    let (baskets, found) = job.run(|control| core::gather(&parts, &codes, control))?;
+    let labels = Int32Array::from_iter_values(found.codes.into_iter().map(|code| code as i32));
+    Ok(Encoded { baskets: Arc::new(baskets), labels: Labels::new(&labels) })
+}
+
+/// A column of lists of codes, which are `Int32` outside the core.
+struct CodeLists(Vec<usize>, ScalarBuffer<i32>);
+
+impl CodeLists {
+    fn new(column: &dyn Array) -> PyResult<Self> {
+        let (offsets, cells) = unlist(column)?;
+        Ok(Self(offsets, cells.as_primitive::<Int32Type>().values().clone()))
+    }
+
+    fn row(&self, at: usize) -> &[u32] {
+        bytemuck::cast_slice(&self.1[self.0[at]..self.0[at + 1]])
+    }
+}
+
+fn counts(table: &Table, column: usize) -> &[i64] {
+    table.0.column(column).as_primitive::<Int64Type>().values()
+}
+
+#[pyfunction]
+fn best_itemsets(found: Table, item_counts: Option<Vec<u32>>, top: usize) -> PyResult<Vec<usize>> {
+    let items = CodeLists::new(found.0.column(0))?;
+    let counts = counts(&found, 1).iter().enumerate();
+    let itemsets: Vec<_> = counts.map(|(at, &count)| (items.row(at), count as u32)).collect();
+    Ok(core::best_itemsets(&itemsets, item_counts.as_deref(), top))
+}
+
+#[pyfunction]
+fn best_rules(
+    found: Table,
+    options: RuleOptions,
+    items: usize,
+    total: u32,
+    job: Job,
+) -> PyResult<Vec<usize>> {
+    let top = options.query(items)?.top.expect("a query with `top`");
+    let sides = [CodeLists::new(found.0.column(0))?, CodeLists::new(found.0.column(1))?];
+    let counts = [2, 3, 4].map(|column| counts(&found, column));
+    let rule = |at: usize| {
+        let [count, antecedent_count, consequent_count] = counts.map(|it| it[at] as u128);
+        let [antecedent, consequent] = sides.each_ref().map(|side| side.row(at));
+        Rule { antecedent, consequent, count, antecedent_count, consequent_count }
+    };
+    let rules: Vec<_> = (0..found.0.num_rows()).map(rule).collect();
+    job.run(|control| core::best_rules(&rules, top, total, control))
+}

@@ -1,1 +1,7 @@
-//! Shards of a search that runs on many machines.
+//! The batch steps of a search that is split over machines by first item.
+
+mod best;
+mod packed;
+
+pub use best::{Rule, best_itemsets, best_rules};
+pub use packed::{Routes, gather, pack, route};
