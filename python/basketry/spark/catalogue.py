@@ -88,7 +88,7 @@ def take_stock(
         catalogue = Catalogue(stocks[0].total, items, highest)
     if len(catalogue) > MAX_BASKETS:
         raise InputError(
-            f"There are {len(catalogue):,} baskets, and the limit is {MAX_BASKETS:,}. Mine a sample."
+            f"There are {len(catalogue):,} baskets; the limit is {MAX_BASKETS:,}. Mine a sample."
         )
     return catalogue, make_query(catalogue, **plain, **named)
 

@@ -28,7 +28,7 @@ _CHUNK_BYTES = 64 << 20
 def task_job(threads: int | None) -> Job:
     """How to call the core inside a task: by default, on the cores that Spark gave it."""
     task = TaskContext.get()
-    return Job(threads or (task and max(1, int(task.cpus()))))
+    return Job(threads or (1 if task is None else max(1, int(task.cpus()))))
 
 
 def to_bytes(frame: pl.DataFrame) -> bytes:
