@@ -63,25 +63,24 @@ def mllib(frame, min_count, baskets):
     return totals(model.freqItemsets, "freq")
 
 
-def compare(name, lists, frame, options):
-    min_count = round(options.min_support * len(lists))
+def compare(name, lists, frame, min_count, options):
     alone = partial(bk.frequent_itemsets, lists, min_count=min_count)
     found = alone()
     expected = found.height, found["count"].sum(), found["items"].list.len().sum()
 
-    def checked(work):
-        assert work() == expected
+    def checked(miner, *arguments):
+        assert miner(frame, min_count, *arguments) == expected
 
-    works = [partial(checked, partial(ours, frame, min_count)), alone]
+    row = partial(harness.print_row, name, min_count, found.height)
+    on_spark, on_one = harness.best_times(partial(checked, ours), alone, repeats=options.repeats)
+    row("basketry", on_one, on_one / on_spark)
+    row("basketry.spark", on_spark, 1.0)
     if options.mllib:
-        works.append(partial(checked, partial(mllib, frame, min_count, len(lists))))
-    on_spark, on_one, *peer = harness.best_times(*works, repeats=options.repeats)
-    ratio = [peer[0], peer[0] / on_spark] if peer else [None, None]
-    harness.print_row(name, min_count, found.height, on_spark, *ratio, on_one)
+        seconds, _ = harness.timed(partial(checked, mllib, len(lists)))
+        row("MLlib", seconds, seconds / on_spark)
 
 
-def balance(name, lists, frame, options):
-    min_count = {"retail": 5, "chess": 1598}.get(name) or round(options.min_support * len(lists))
+def balance(name, lists, frame, min_count, _):
     records = []
     log = logging.getLogger("basketry.spark")
     log.setLevel(logging.INFO)
@@ -93,6 +92,7 @@ def balance(name, lists, frame, options):
             sent, times = ([getattr(it, of) for it in reports] for of in ("received", "seconds"))
             harness.print_row(
                 name,
+                min_count,
                 miner.__name__.removesuffix("_itemsets"),
                 len(reports),
                 sum(sent) / len(lists),
@@ -105,25 +105,27 @@ def balance(name, lists, frame, options):
 def main():
     parser = harness.arguments(__doc__)
     parser.add_argument("names", nargs="*", default=["sample", "T10I4D100K"])
-    parser.add_argument("--min-support", type=float, default=0.001)
-    parser.add_argument("--mllib", action="store_true", help="time MLlib too, which takes minutes")
+    parser.add_argument("--min-support", type=float, nargs="+", default=[0.01])
+    parser.add_argument("--mllib", action="store_true", help="run MLlib once too: minutes a row")
     parser.add_argument("--balance", action="store_true", help="report on the shards instead")
     options = parser.parse_args()
     spark = start_session()
     if options.balance:
         columns = ["kind", "shards", "bytes sent a basket", "largest / mean", "slowest / mean"]
-        harness.print_header("Shards", ["data", *columns, "CPU µs a basket"])
+        harness.print_header("Shards", ["data", "min_count", *columns, "CPU µs a basket"])
     else:
-        columns = ["min_count", "itemsets", "basketry.spark", "MLlib", "ratio", "without Spark"]
-        harness.print_header("Frequent itemsets, seconds", ["data", *columns])
+        columns = ["min_count", "itemsets", "miner", "seconds", "over basketry.spark"]
+        harness.print_header("Frequent itemsets", ["data", *columns])
     with tempfile.TemporaryDirectory() as scratch:
         # The first jobs of a session load classes and start the Python workers.
-        small = cached(spark, bk.sample(20_000).to_frame()["items"], Path(scratch, "warm"))
-        assert ours(small, 200) == mllib(small, 200, 20_000)
+        small = cached(spark, bk.sample(5_000).to_frame()["items"], Path(scratch, "warm"))
+        assert ours(small, 250) == mllib(small, 250, 5_000)
         for name in options.names:
             lists = load(name, options.data)
             frame = cached(spark, lists, Path(scratch, name))
-            (balance if options.balance else compare)(name, lists, frame, options)
+            for share in options.min_support:
+                report = balance if options.balance else compare
+                report(name, lists, frame, round(share * len(lists)), options)
             frame.unpersist()
     spark.stop()
 

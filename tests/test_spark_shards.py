@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 pytest.importorskip("pyspark")
 
 from basketry import spark as bks
+from basketry.layouts import Options
 from basketry.spark import run, source
 
 
@@ -62,7 +63,7 @@ def _without_spark(monkeypatch):
     def source_of(rows, **_):
         table = pl.DataFrame({"item": rows}, schema={"item": pl.List(pl.Int64)})
         parts = (part.to_arrow().to_batches() for part in table.iter_slices(7))
-        chunks = Lists(parts).mapPartitions(lambda it: source._chunks([], "lists", 1, it))
+        chunks = Lists(parts).mapPartitions(lambda it: source._chunks(Options(), 1, it))
         chunks = chunks.map(lambda batch: SimpleNamespace(**batch.to_pylist()[0]))
         session = SimpleNamespace(sparkContext=SimpleNamespace(defaultParallelism=2))
         return SimpleNamespace(frame=SimpleNamespace(sparkSession=session), chunks=lambda _: chunks)

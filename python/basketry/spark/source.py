@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from typing import Self
 
 import polars as pl
@@ -16,13 +17,14 @@ from basketry import _core
 from basketry._job import Job
 from basketry._options import choice
 from basketry.errors import InputError
-from basketry.layouts import encode
+from basketry.layouts import Options, encode
+from basketry.layouts.tables import Batch, Table, counted
 
 # A chunk is a row of this schema: its number of baskets, its `item` and `count` table, and its
 # baskets as packed row numbers of that table.
 _CHUNK = "baskets long, items binary, packed binary"
-# Arrays are encoded once they take this many bytes.
-_CHUNK_BYTES = 64 << 20
+# Spark's batches have 10,000 rows by default.
+_CHUNK_BATCHES = 100
 
 
 def task_job(threads: int | None) -> Job:
@@ -46,8 +48,7 @@ class Source:
     """The columns of a DataFrame that hold baskets, under names of our own."""
 
     frame: DataFrame
-    keys: list[str]
-    layout: str
+    options: Options
     label_type: types.DataType
 
     @classmethod
@@ -90,14 +91,14 @@ class Source:
         cells = _column(items).cast(types.ArrayType(label_type) if is_array else label_type)
         keys = {f"key{n}": _column(_field(data, "basket", name)) for n, name in enumerate(names)}
         columns = (column.alias(name) for name, column in (keys | {"item": cells}).items())
-        return cls(data.select(*columns), list(keys), actual, label_type)
+        return cls(data.select(*columns), Options(tuple(keys), "item", layout=actual), label_type)
 
     def chunks(self, threads: int | None) -> "RDD[Row]":
         """The baskets in chunks. No basket spans two."""
-        frame = (
-            self.frame.dropna(subset=self.keys).repartition(*self.keys) if self.keys else self.frame
-        )
-        return frame.mapInArrow(partial(_chunks, self.keys, self.layout, threads), _CHUNK).rdd
+        frame, keys = self.frame, self.options.basket
+        if keys:
+            frame = frame.dropna(subset=keys).repartition(*keys)
+        return frame.mapInArrow(partial(_chunks, self.options, threads), _CHUNK).rdd
 
 
 def _field(data: DataFrame, option: str, name: str) -> types.StructField:
@@ -146,31 +147,33 @@ def _bought(quantity: types.StructField, is_array: bool) -> Column:
     return (_column(quantity) > 0) & ~functions.isnan(_column(quantity))
 
 
+class _Partition(Table):
+    """Arrow batches, which are encoded as they arrive."""
+
+    def __init__(self, first: pa.RecordBatch, rest: Iterable[pa.RecordBatch]) -> None:
+        super().__init__(first.schema.names)
+        self._batches = chain([first], rest)
+
+    def _read(self, columns: Sequence[str]) -> Iterator[Batch]:
+        return counted(_validated(batch).select(columns) for batch in self._batches)
+
+
+def _validated(batch: pa.RecordBatch) -> pl.DataFrame:
+    """Spark's strings can hold any bytes."""
+    try:
+        batch.validate(full=True)
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{error}. Repair the text with functions.make_valid_utf8.") from None
+    return pl.DataFrame(batch)
+
+
 def _chunks(
-    keys: list[str], layout: str, threads: int | None, batches: Iterable[pa.RecordBatch]
+    options: Options, threads: int | None, batches: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    job = task_job(threads)
-    # The rows that share a key can be anywhere in the partition.
-    for group in [list(batches)] if keys else _groups(batches):
-        if not group:
-            continue
-        table = pa.Table.from_batches(group)
-        try:
-            table.validate(full=True)
-        except pa.ArrowInvalid as error:
-            raise InputError(f"{error}. Repair the text with functions.make_valid_utf8.") from None
-        basket = keys[0] if len(keys) == 1 else keys or None
-        core = encode(pl.DataFrame(table), basket=basket, item="item", layout=layout, job=job).core
+    job, batches = task_job(threads), iter(batches)
+    for first in batches:
+        # The rows that share a key can be anywhere in the partition.
+        rest = batches if options.basket else islice(batches, _CHUNK_BATCHES)
+        core = encode(_Partition(first, rest), job, options).core
         items, packed = to_bytes(pl.DataFrame(core.items())), _core.shards.pack(core, job)
         yield pa.record_batch({"baskets": [len(core)], "items": [items], "packed": [packed]})
-
-
-def _groups(batches: Iterable[pa.RecordBatch]) -> Iterator[list[pa.RecordBatch]]:
-    group, size = [], 0
-    for batch in batches:
-        group.append(batch)
-        size += batch.nbytes
-        if size >= _CHUNK_BYTES:
-            yield group
-            group, size = [], 0
-    yield group
