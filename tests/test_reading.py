@@ -165,6 +165,7 @@ def test_truth_may_be_spelled_in_many_ways(no_yes, saved):
             {},
             [["a=b", "green tea"], ["3", "a=b"]],
         ),
+        ("a\xa0b,c\na b\n", {}, [["a b", "c"], ["a b"]]),
         ("7,8\n8\n", {}, [[7, 8], [8]]),
         ("007,8\n8\n", {}, [["007", "8"], ["8"]]),
         ("whole milk\ngreen tea\n", {}, [["whole milk"], ["green tea"]]),
@@ -242,6 +243,9 @@ def test_parquet_files_are_read_together(tmp_path):
     assert len(bk.read(folder / "[2].parquet", **NAMED)) == 2
     with (folder / "[2].parquet").open("rb") as file:
         assert len(bk.read(file, **NAMED)) == 2
+    frame.with_columns(more=1).write_parquet(folder / "[3].parquet")
+    with pytest.raises(bk.InputError, match="must be alike"):
+        bk.read(folder, **NAMED)
     with pytest.raises(FileNotFoundError):
         bk.read(folder / "*.pq")
 
@@ -294,6 +298,7 @@ def test_another_encoding_must_be_named(encoding, saved):
         "name,hue\nann,red\nbob,blue\n",
         "milk tea\ntea jam\nmilk\n",
         "Sales of May\n\n" + "a,b\nb\n" * 50,
+        "# Exported today\n" + "a,b\nb\n" * 50,
         "first,second\n" + "a,b\nb,\n" * 50,
         "when,what\n2024-01-01,a\n2024-01-02,b\n",
         "id,items\n1,a;b\n2,b;c\n3,a\n",
@@ -311,6 +316,7 @@ def test_an_undecided_file_shows_its_start_and_calls_that_work(content, saved):
     ("name", "content", "options", "message"),
     [
         ("a.csv", "", {}, "empty"),
+        ("a.csv", "```csv\na,b\n```\n", {}, "code fence"),
         ("a.csv", ",,\n", {}, "no rows"),
         ("a.csv", 'a,b\n"c,d\ne\n', {}, "line 2 has a quote"),
         ("a.csv", "order,item\n" + "1,a\n" * 20 + "2,b, c\n", {}, "line 22 has cells outside"),

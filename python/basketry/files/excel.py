@@ -8,6 +8,7 @@ from basketry.errors import InputError
 from basketry.files.grid import BETWEEN, Grid, Heading, is_filled, top_of
 from basketry.files.header import naming
 from basketry.files.libraries import excel_module
+from basketry.files.text import NO_BREAK_SPACE
 from basketry.layouts import names
 from basketry.layouts.advice import Undecided
 
@@ -38,7 +39,9 @@ def _records(book: Any, name: str) -> pl.DataFrame:
     if cells.is_empty():
         cells = pl.DataFrame(schema={"cell": pl.String})
     row = pl.concat_str(pl.all().fill_null("").str.replace_all(BETWEEN, ""), separator=BETWEEN)
-    records: pl.DataFrame = cells.select(text=row.str.normalize("NFC"))
+    records: pl.DataFrame = cells.select(
+        text=row.str.normalize("NFC").str.replace_all(NO_BREAK_SPACE, " ")
+    )
     return records.with_row_index("line", offset=1)
 
 

@@ -139,13 +139,17 @@ def _refuse_odd_start(top: Top, options: Options) -> None:
     """Refuse to take for baskets what is likelier a title or a header."""
     gap = next((at for at in range(1, _ABOVE) if top.follows_gap(at)), 0)
     is_title = gap and not any(map(top.follows_gap, range(gap + 1, gap + 10)))
+    if remarks := next((at for at, row in enumerate(top.rows) if not row[0].startswith("# ")), 0):
+        gap, is_title = remarks, True
     start, body = top.rows[: gap if is_title else 1], top.rows[gap if is_title else 1 :]
     if not (is_title or (len(start[0]) > 1 and _is_rectangle(start[0], body))):
         return
     cells, seen = filled([*chain(*start)]), Counter(filled([*chain(*body)]))
     # The share of cells that occur once estimates the chance that a basket's item is new.
     chance = (1 + sum(count == 1 for count in seen.values())) / (1 + seen.total())
-    if any(cell in seen for cell in cells) or chance ** len(cells) > 0.02 or len(body) < 10:
+    # A lone blank line below it, or the mark of a remark, is evidence too.
+    doubt = 0.2 if is_title else 0.02
+    if any(cell in seen for cell in cells) or chance ** len(cells) > doubt or len(body) < 10:
         return
     given = {"layout": options.layout or "rows"}
     choices: list[advice.Choice] = [

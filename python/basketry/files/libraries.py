@@ -43,6 +43,11 @@ def reading(name: str) -> Iterator[None]:
         if not isinstance(error, _DAMAGE) and "excel" not in type(error).__module__:
             raise
         reason = str(error).strip().partition("\n")[0][:200].rstrip(".")
+        if isinstance(error, pl.exceptions.SchemaError):
+            problem = reason.partition(", hint:")[0]
+            raise InputError(
+                f"{name}: the columns must be alike throughout ({problem})."
+            ) from error
         raise InputError(
             f"{name}: the file is damaged, or not in the format that its name says ({reason})."
         ) from error

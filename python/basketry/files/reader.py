@@ -187,6 +187,8 @@ def _table(
     text = Text(stream, encoding)
     if not text.first.strip():
         raise InputError("the file is empty.")
+    if text.first.lstrip().startswith("```"):
+        raise InputError("it starts with a Markdown code fence. Remove the lines with ```.")
     if ending == ".arff" or re.match(r"(?:\s|%.*\n)*+@relation\s", text.first, re.IGNORECASE):
         return arff.ArffTable(text, heading.options)
     is_json = ending not in (".csv", ".tsv") and re.match(

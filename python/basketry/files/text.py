@@ -10,11 +10,12 @@ import polars as pl
 from basketry.errors import InputError
 
 MAX_LINE = 2**26
+NO_BREAK_SPACE = "\xa0"
 _PIECE = 2**23
 
 
 class Text:
-    """A text file, with `\\n` for every kind of line end and with its accents composed."""
+    """A text file, with `\\n` for every line end, plain spaces, and composed accents."""
 
     def __init__(self, stream: IO[bytes], encoding: str) -> None:
         try:
@@ -51,7 +52,7 @@ class Text:
             raise InputError(f"line {line:,} is past the limit of {MAX_LINE:,} characters.")
         text = self._checked(text + rest)
         self.lines += text.count("\n")
-        return unicodedata.normalize("NFC", text)
+        return unicodedata.normalize("NFC", text).replace(NO_BREAK_SPACE, " ")
 
     def _checked(self, text: str) -> str:
         def line(at: int) -> str:
