@@ -6,8 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import basketry as bk
+import numpy as np
 import polars as pl
 import pytest
+from basketry.mining.query import itemset_query
 
 SHOP = bk.sample(20_000)
 # 2^60 - 1 itemsets.
@@ -79,7 +81,28 @@ def test_head_ends_an_endless_search():
     assert bk.scan_itemsets(TWINS, min_count=2).head(5).collect().height == 5
     assert endless.filter(pl.col("items").list.len() == 12).head(5).collect().height == 5
     while searching():
+        pl.select(1)  # Polars lets go of a finished source in its next call.
         time.sleep(0.02)
+
+
+def test_a_search_that_no_one_reads_pauses_until_asked_again():
+    def wait_until(*, busy):
+        while True:
+            before = time.process_time()
+            time.sleep(0.1)
+            if (time.process_time() - before > 0.02) == busy:
+                return
+
+    # An endless search that finds nothing, and so is never held up by its own results.
+    rows = [
+        np.flatnonzero(row).tolist() for row in np.random.default_rng(0).random((200, 400)) < 0.7
+    ]
+    baskets = bk.Baskets(rows)
+    scan = bk._core.mining.Scan(baskets._core, itemset_query(baskets, min_count=20, min_size=60), 1)
+
+    wait_until(busy=False)
+    assert next(scan)[0] is None
+    wait_until(busy=True)
 
 
 def test_the_scan_honours_max_results():

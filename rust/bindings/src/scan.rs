@@ -2,9 +2,9 @@
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use basketry_core::{Error, Progress, run, stream_itemsets};
+use basketry_core::{Error, Progress, Wish, run, stream_itemsets};
 use pyo3::prelude::*;
 
 use crate::arrow::Table;
@@ -12,12 +12,21 @@ use crate::baskets::Encoded;
 use crate::job::to_python;
 use crate::mining::ItemsetOptions;
 
-/// An iterator of tables. Dropping it stops the search.
+/// How long the search runs on with no one asking for rows. Polars may keep a source that it is
+/// done with until its next call, or for good.
+const UNASKED: Duration = Duration::from_millis(250);
+
+struct Reading {
+    progress: Progress,
+    last_asked: Instant,
+}
+
+/// An iterator of tables. Dropping it stops the search, and leaving it alone pauses it.
 #[pyclass(frozen, module = "basketry._core.mining")]
 pub struct Scan {
     tables: Mutex<Receiver<Result<Table, Error>>>,
     /// The search holds this weakly, and so learns that the scan is gone.
-    progress: Arc<Mutex<Progress>>,
+    reading: Arc<Mutex<Reading>>,
 }
 
 #[pymethods]
@@ -26,10 +35,15 @@ impl Scan {
     fn new(data: &Encoded, options: ItemsetOptions, threads: Option<usize>) -> PyResult<Self> {
         let (query, data) = (options.query()?, data.clone());
         let (sender, tables) = sync_channel(1);
-        let progress = Arc::new(Mutex::new(Progress { done: 0, total: 0 }));
-        let shared = Arc::downgrade(&progress);
-        let watch =
-            move |now| shared.upgrade().map(|it| *it.lock().expect("no panic") = now).is_some();
+        let progress = Progress { done: 0, total: 0 };
+        let reading = Arc::new(Mutex::new(Reading { progress, last_asked: Instant::now() }));
+        let shared = Arc::downgrade(&reading);
+        let watch = move |progress| {
+            let Some(reading) = shared.upgrade() else { return Wish::Cancel };
+            let mut reading = reading.lock().expect("no panic");
+            reading.progress = progress;
+            if reading.last_asked.elapsed() < UNASKED { Wish::Go } else { Wish::Pause }
+        };
         std::thread::Builder::new().name("basketry-scan".into()).spawn(move || {
             let outcome = run(threads, watch, |control| {
                 let outlet = |trie| {
@@ -40,7 +54,7 @@ impl Scan {
             });
             outcome.or_else(|error| sender.send(Err(error))).ok()
         })?;
-        Ok(Self { tables: Mutex::new(tables), progress })
+        Ok(Self { tables: Mutex::new(tables), reading })
     }
 
     fn __iter__(scan: Py<Self>) -> Py<Self> {
@@ -55,7 +69,8 @@ impl Scan {
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => return Ok(None),
         };
-        let Progress { done, total } = *self.progress.lock().expect("no panic");
-        Ok(Some((table, done, total)))
+        let mut reading = self.reading.lock().expect("no panic");
+        reading.last_asked = Instant::now();
+        Ok(Some((table, reading.progress.done, reading.progress.total)))
     }
 }

@@ -1,6 +1,6 @@
 //! Threads, cancelling and progress for one call.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
@@ -22,10 +22,22 @@ pub struct Progress {
     pub total: u64,
 }
 
+/// What the one who watches a call wants of it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    Go,
+    Pause,
+    Cancel,
+}
+
+const STOPPED: u8 = 1;
+const PAUSED: u8 = 2;
+
 /// What the threads of one call share.
 #[derive(Default)]
 pub struct Control {
-    stopped: AtomicBool,
+    /// [`STOPPED`] and [`PAUSED`].
+    flags: AtomicU8,
     reason: OnceLock<Error>,
     done: AtomicU64,
     total: AtomicU64,
@@ -34,19 +46,28 @@ pub struct Control {
 }
 
 impl Control {
-    /// Fails once the call has been stopped. Cheap enough for every node of a search.
+    /// Waits while the call is paused, and fails once it has been stopped. Cheap enough for every
+    /// node of a search.
     #[inline]
     pub fn check(&self) -> Flow {
-        match self.stopped.load(Relaxed) {
-            true => Err(Stopped(())),
-            false => Ok(()),
+        if self.flags.load(Relaxed) == 0 { Ok(()) } else { self.wait() }
+    }
+
+    #[cold]
+    fn wait(&self) -> Flow {
+        loop {
+            match self.flags.load(Relaxed) {
+                0 => return Ok(()),
+                PAUSED => std::thread::sleep(WATCH_EVERY),
+                _ => return Err(Stopped(())),
+            }
         }
     }
 
     /// Stops every thread of the call. The first reason given is the one reported.
     pub fn stop(&self, reason: Error) -> Stopped {
         self.reason.get_or_init(|| reason);
-        self.stopped.store(true, Relaxed);
+        self.flags.fetch_or(STOPPED, Relaxed);
         Stopped(())
     }
 
@@ -99,11 +120,10 @@ impl Control {
 
 /// Runs `work` on a pool of its own, of `threads` threads or one per core.
 ///
-/// Meanwhile the calling thread calls `watch` twenty times a second, and cancels the work when it
-/// returns `false`.
+/// Meanwhile the calling thread calls `watch` twenty times a second, and does as it wishes.
 pub fn run<T: Send>(
     threads: Option<usize>,
-    mut watch: impl FnMut(Progress) -> bool,
+    mut watch: impl FnMut(Progress) -> Wish,
     work: impl FnOnce(&Control) -> Flow<T> + Send,
 ) -> Result<T, Error> {
     let pool = rayon::ThreadPoolBuilder::new()
@@ -121,9 +141,11 @@ pub fn run<T: Send>(
                 Err(mpsc::RecvTimeoutError::Disconnected) => return Err(Stopped(())),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
             }
-            if !watch(control.progress()) {
-                return Err(control.stop(Error::Cancelled));
-            }
+            match watch(control.progress()) {
+                Wish::Go => control.flags.fetch_and(!PAUSED, Relaxed),
+                Wish::Pause => control.flags.fetch_or(PAUSED, Relaxed),
+                Wish::Cancel => return Err(control.stop(Error::Cancelled)),
+            };
         }
     });
     outcome.map_err(|_| control.reason.get().cloned().unwrap_or(Error::Cancelled))

@@ -5,9 +5,9 @@
 //! [`Control`] that [`run`] provides, and uses its threads.
 //!
 //! ```
-//! use basketry_core::{Baskets, Query, count_itemsets, run};
+//! use basketry_core::{Baskets, Query, Wish, count_itemsets, run};
 //!
-//! let found = run(None, |_| true, |control| {
+//! let found = run(None, |_| Wish::Go, |control| {
 //!     // The baskets {0, 1}, {0, 1} and {1}.
 //!     let (baskets, _) = Baskets::new(vec![0, 2, 4, 5], vec![0, 1, 0, 1, 1], 2, control)?;
 //!     count_itemsets(&baskets, &Query::new(2), None, control)
@@ -38,7 +38,7 @@ mod unfilled;
 pub mod usage;
 
 pub use baskets::{Baskets, Found, MISSING};
-pub use control::{Control, Flow, Progress, Stopped, run};
+pub use control::{Control, Flow, Progress, Stopped, Wish, run};
 pub use count::{Counter, Index, count_each};
 pub use error::Error;
 pub use expand::expand_closed;

@@ -243,7 +243,7 @@ mod tests {
         for batch in cells.chunks(170_001) {
             let cell = |at: usize| batch[at].as_deref().map(str::as_bytes);
             let code = |control: &Control| dictionary.code(batch.len(), cell, &mut codes, control);
-            crate::run(Some(3), |_| true, code).unwrap();
+            crate::run(Some(3), |_| crate::Wish::Go, code).unwrap();
         }
 
         let (mut seen, labels) = (HashMap::new(), dictionary.labels().collect::<Vec<_>>());
