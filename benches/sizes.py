@@ -7,11 +7,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
 
-import polars as pl
-from harness import Child, arguments, best_times, peak_memory, print_header, print_row
-
 import basketry as bk
+import polars as pl
 from basketry.shop import DEPARTMENTS
+from harness import Child, arguments, best_times, peak_memory, print_header, print_row
 
 USUAL = 100_000
 TINY = [["milk", "eggs", "rolls"], ["milk", "eggs"], ["milk", "ham"], ["rice", "ham"], ["rice"]] * 2

@@ -7,11 +7,10 @@ import warnings
 from functools import partial
 from pathlib import Path
 
+import basketry as bk
 import polars as pl
 import workloads
 from harness import Child, arguments, best_times, peak_memory, print_header, print_row, timed
-
-import basketry as bk
 
 
 def tiny_beside_mlxtend() -> None:
@@ -78,7 +77,8 @@ def commands(folder: Path, repeats: int) -> None:
         "summary retail/groceries.csv",
         "rules retail/groceries.csv",
         "itemsets fimi/retail.dat.gz --min-count 5",
-        "itemsets retail/online_retail.parquet --basket InvoiceNo --item StockCode --min-cosine 0.7",
+        "itemsets retail/online_retail.parquet --basket InvoiceNo --item StockCode "
+        "--min-cosine 0.7",
     ]:
         ours = partial(run, [sys.executable, "-m", "basketry", *command.split()])
         floor = partial(run, [sys.executable, "-c", "import polars"])

@@ -23,7 +23,7 @@ from basketry.measures.recount import (
 from basketry.measures.tables import SIDES, check_rules
 from basketry.mining.query import itemset_query, rule_query
 from basketry.mining.too_few import warn_empty
-from basketry.mining.too_many import _giants, _higher_threshold, explained
+from basketry.mining.too_many import explained, giants_at_fault, higher_threshold
 
 
 def _counted(
@@ -177,6 +177,6 @@ def _advice(
         except (TooManyResults, MemoryError):
             return math.inf
 
-    way = next(_higher_threshold(size, failing, len(baskets)), None)
+    way = next(higher_threshold(size, failing, len(baskets)), None)
     remedy = f"On this data, {way}." if way else "Raise min_count or min_confidence."
-    return f"{_giants(baskets, failing)} {remedy}"
+    return f"{giants_at_fault(baskets, failing)} {remedy}"

@@ -34,7 +34,7 @@ def _size(baskets: Baskets, query: ItemsetQuery | RuleQuery, job: Job, **changes
         return math.inf
 
 
-def _higher_threshold(size: Callable[..., float], failing: int, total: int) -> Iterator[str]:
+def higher_threshold(size: Callable[..., float], failing: int, total: int) -> Iterator[str]:
     """About the lowest `min_count` that gives few enough results, if it gives any."""
     fitting, found = total + 1, 0.0
     with suppress(TimeoutError):
@@ -65,7 +65,8 @@ def _other_options(size: Callable[..., float], query: ItemsetQuery | RuleQuery) 
                 yield f"{closed} gives {found:,}"
 
 
-def _giants(baskets: Baskets, min_count: int) -> str:
+def giants_at_fault(baskets: Baskets, min_count: int) -> str:
+    """A sentence on the giant baskets, if there are enough of them to reach `min_count`."""
     giants = baskets._giants()
     if giants.height < min_count:
         return ""
@@ -83,11 +84,11 @@ def advice(baskets: Baskets, query: ItemsetQuery | RuleQuery, job: Job) -> str:
     ways: list[str] = []
     if query.top is None:
         size = partial(_size, baskets, query)
-        ways += _higher_threshold(partial(size, job.probe()), query.min_count, len(baskets))
+        ways += higher_threshold(partial(size, job.probe()), query.min_count, len(baskets))
         ways += _other_options(partial(size, job.probe()), query)
     if isinstance(query, RuleQuery) or query.kind != "maximal" or query.top or not ways:
         ways.append(f"top={top} gives the best {top}")
-    return f"{_giants(baskets, query.min_count)} On this data, {'; '.join(ways)}."
+    return f"{giants_at_fault(baskets, query.min_count)} On this data, {'; '.join(ways)}."
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from basketry._job import Job
 from basketry._options import MAX_RESULTS, Threshold, core_fraction, least_count, whole_or_none
 from basketry.baskets import Data, as_baskets
 from basketry.errors import EmptyResultWarning, TooManyResults, warn
-from basketry.mining.too_many import _giants, _higher_threshold
+from basketry.mining.too_many import giants_at_fault, higher_threshold
 from basketry.negative.study import Study, TooMuchWork
 
 DEFAULT_SUPPORT = 0.01
@@ -91,7 +91,7 @@ class Miner:
             except (TooManyResults, MemoryError):
                 return math.inf
 
-        ways = [*_higher_threshold(partial(size, study.job.probe()), study.min_count, study.n)]
+        ways = [*higher_threshold(partial(size, study.job.probe()), study.min_count, study.n)]
         job = study.job.probe()
         with suppress(TimeoutError):
             for name, values in self.stricter.items():
@@ -99,7 +99,7 @@ class Miner:
                     if value != options[name] and 0 < (rows := size(job, **{name: value})) <= limit:
                         ways.append(f"{name}={value!r} gives {rows:,}")
                         break
-        giants = _giants(study.baskets, options.get("floor_count", study.min_count))
+        giants = giants_at_fault(study.baskets, options.get("floor_count", study.min_count))
         if ways:
             return f"{giants} On this data, {'; '.join(ways)}."
         return f"{giants} Ask for fewer with {' or '.join(['min_count', *self.stricter])}."
