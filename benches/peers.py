@@ -35,6 +35,8 @@ def prepare(baskets: pl.Series, peer: str) -> None:
         starts = np.append(0, baskets.list.len().cum_sum().to_numpy()).astype(np.int64)
         _input["data"] = scipy.sparse.csr_matrix((np.ones(len(items), bool), items, starts))
         _input["data"].sort_indices()
+        # Its first call imports pandas and starts its threads.
+        rusket.fpgrowth(_input["data"][:10], min_support=1, max_len=1)
     else:
         _input["data"] = baskets.to_list()
 
