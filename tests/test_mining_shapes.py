@@ -30,6 +30,12 @@ def wide(rng):
     return [[it for it in range(110) if rng.random() < 0.2] for _ in range(3000)], 37
 
 
+def wide_and_thin(rng):
+    """Bitmaps with so few bits set that they are counted crosswise."""
+    bundles = [rng.sample(range(400), 4) for _ in range(150)]
+    return [rng.sample(range(400), 7) + rng.choice(bundles) for _ in range(2000)], 6
+
+
 def repeated(rng):
     """Enough rows for equal ones to be merged in the first table."""
     rows = [rng.sample(range(900), rng.randint(1, 6)) + rng.sample(range(9), 2) for _ in range(500)]
@@ -47,7 +53,7 @@ def attributes_with_ids(rng):
     return [[*row, 100 + at // 2] if at % 3 else row for at, row in enumerate(common)], 2
 
 
-SHAPES = [sparse, dense, wide, repeated, documents, attributes_with_ids]
+SHAPES = [sparse, dense, wide, wide_and_thin, repeated, documents, attributes_with_ids]
 
 
 @cache
@@ -141,6 +147,18 @@ def test_rules(shape):
     assert found(consequent=favourites) == [it for it in expected if it[1][0] in favourites]
     given = bk.frequent_itemsets(baskets, min_count=min_count, max_size=4)
     assert found(max_consequent_size=2, max_size=4) == found(max_consequent_size=2, itemsets=given)
+
+
+@pytest.mark.parametrize("items", [65_534, 65_535, 65_536, 65_537])
+def test_item_codes_on_both_sides_of_16_bits(items):
+    a, b, c = -5, items - 7, items - 6
+    # The smallest label comes last, and there are enough cells for labels to be coded by distance.
+    rows = [[label] for label in range(c, a - 1, -1)] * 2 + [[c, b, a]] * 3
+
+    found = bk.frequent_itemsets(rows, min_count=3)
+
+    larger = [((a, b), 3), ((a, c), 3), ((b, c), 3), ((a, b, c), 3)]
+    assert rows_of(found) == sorted([((a,), 5), ((b,), 5), ((c,), 5), *larger])
 
 
 def results(baskets, min_count, **options):

@@ -264,18 +264,21 @@ fn compact(
     let (mut read, mut kept, mut missing) = (0, 0, 0);
     for (end, row) in ends.iter_mut().zip(1..) {
         control.check()?;
+        let mut is_new = |code: u32| {
+            let seen = seen.get_mut(code as usize).filter(|seen| seen.row != row);
+            seen.map(|seen| *seen = Seen { count: seen.count + 1, row }).is_some()
+        };
+        // No cell moves until one has been removed.
+        if kept == read {
+            kept += codes[read..*end - start].iter().take_while(|&&code| is_new(code)).count();
+            read = kept;
+        }
         for at in read..*end - start {
             let code = codes[at];
-            let Some(seen) = seen.get_mut(code as usize) else {
-                assert_eq!(code, MISSING);
-                missing += 1;
-                continue;
-            };
-            if seen.row != row {
-                *seen = Seen { count: seen.count + 1, row };
-                codes[kept] = code;
-                kept += 1;
-            }
+            assert!(code == MISSING || (code as usize) < items);
+            missing += usize::from(code == MISSING);
+            codes[kept] = code;
+            kept += usize::from(is_new(code));
         }
         read = *end - start;
         *end = start + kept;

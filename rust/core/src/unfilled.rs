@@ -79,6 +79,19 @@ impl<'a, T: Copy> Writer<'a, T> {
         self.written += source.len();
     }
 
+    /// Writes the label of each code.
+    #[inline(always)]
+    fn look_up<C: Copy + Into<u32>>(&mut self, codes: &[C], labels: &[T]) {
+        let label = |&code: &C| labels[code.into() as usize];
+        // The compiler does not unroll a loop that checks bounds.
+        let (chunks, rest) = codes.as_chunks::<8>();
+        for (slots, codes) in self.next(8 * chunks.len()).as_chunks_mut().0.iter_mut().zip(chunks) {
+            *slots = codes.each_ref().map(|code| MaybeUninit::new(label(code)));
+        }
+        self.written += 8 * chunks.len();
+        self.map(rest, label);
+    }
+
     #[inline(always)]
     pub fn push(&mut self, value: T) {
         self.map(&[value], |value| *value);
@@ -136,10 +149,10 @@ impl<T: Copy> ListWriter<'_, T> {
 
     /// Writes the labels of `codes` as lists that end at `ends`.
     #[inline(always)]
-    pub fn labelled(&mut self, codes: &[u32], ends: &[usize], labels: &[T]) {
+    pub fn labelled(&mut self, codes: &[impl Copy + Into<u32>], ends: &[usize], labels: &[T]) {
         let start = self.start;
         self.offsets.map(ends, |end| (start + end) as i64);
-        self.values.map(codes, |&code| labels[code as usize]);
+        self.values.look_up(codes, labels);
         self.start += codes.len();
     }
 }

@@ -8,8 +8,8 @@ use std::hash::{BuildHasher, Hasher};
 
 use rayon::prelude::*;
 
-use super::prefetch;
 use crate::baskets::STRIDE;
+use crate::tidlist::prefetch;
 use crate::{Baskets, Control, Flow, MISSING};
 
 const BLOCK: usize = 64;

@@ -6,6 +6,7 @@ pub use dictionary::Dictionary;
 use rayon::prelude::*;
 
 use crate::baskets::STRIDE;
+use crate::tidlist::prefetch;
 use crate::unfilled::Unfilled;
 use crate::{Baskets, Control, Flow, MISSING};
 
@@ -21,6 +22,8 @@ pub fn code_by_distance<L>(cells: &[L], control: &Control) -> Flow<Option<Coded<
 where
     L: Copy + Ord + Send + Sync + Into<i128> + TryFrom<i128>,
 {
+    // The smallest is usually among the first, which saves a pass over the codes.
+    let guess: i128 = cells.iter().take(STRIDE / 8).min().map_or(0, |&it| it.into());
     let mut codes = Unfilled::new(cells.len(), control)?;
     let mut writer = codes.writer();
     let chunks = cells.chunks(STRIDE / 8).map(|it| (it, writer.split(it.len())));
@@ -29,7 +32,7 @@ where
         crate::Cpu::best().run(
             #[inline(always)]
             || {
-                writer.map(cells, |&cell| cell.into() as u32);
+                writer.map(cells, |&cell| (cell.into() - guess) as u32);
                 let widen = |(low, high): (L, L), &cell: &L| (low.min(cell), high.max(cell));
                 cells.iter().fold((cells[0], cells[0]), widen)
             },
@@ -39,14 +42,12 @@ where
     drop(writer);
     let mut codes = codes.finish();
     let (low, high): (i128, i128) = range.map_or((0, -1), |it| (it.0.into(), it.1.into()));
-    if high - low >= (256 + cells.len() / 4).min(Baskets::MAX_ITEMS) as i128 {
+    if high - low >= (256 + cells.len() / 2).min(Baskets::MAX_ITEMS) as i128 {
         return Ok(None);
     }
-    // Small ids serve as they are, which saves a pass over the codes.
-    let low = if (0..256).contains(&low) { 0 } else { low };
-    if low != 0 {
+    if low != guess {
         codes.par_chunks_mut(STRIDE).for_each(|codes| {
-            (codes.iter_mut()).for_each(|code| *code = code.wrapping_sub(low as u32));
+            (codes.iter_mut()).for_each(|code| *code = code.wrapping_add((guess - low) as u32));
         });
     }
     let labels = (low..=high).filter_map(|label| L::try_from(label).ok());
@@ -106,17 +107,4 @@ pub fn group(
         next[key(at)] += 1;
     }
     Ok((offsets, grouped))
-}
-
-/// Starts to bring `values[at]` into the cache. `at` may be out of bounds.
-#[inline(always)]
-fn prefetch<T: Copy>(values: &[T], at: usize) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 has the instruction, and it faults on no address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(values.as_ptr().wrapping_add(at).cast()) }
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    std::hint::black_box(values.get(at).copied());
 }

@@ -107,12 +107,7 @@ impl<'a> Memo<'a> {
     /// Starts to load the place of a key from memory, so that several loads can overlap.
     #[inline]
     pub fn prefetch(&self, key: Key) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: SSE is part of x86-64, and a prefetch has no effect on the program's state.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(self.slots(key).as_ptr().cast());
-        }
+        crate::tidlist::prefetch(self.slots(key), 0);
     }
 
     /// The count of the itemset with this key. `items` lists it, if that proves necessary.

@@ -1,5 +1,6 @@
 //! What a miner can ask about the node that it visits, whatever the form of its table.
 
+use super::plan::counts_crosswise;
 use super::table::{Form, Table, sort_by_count};
 use super::walk::{Node, Walker};
 use crate::tidlist::Column;
@@ -21,19 +22,27 @@ impl Walker<'_> {
     pub fn enter(&mut self, node: Node, floor: u32) {
         self.tail.clear();
         self.passed.clear();
-        if node.table.form == Form::Rows {
-            self.count_rows(node, floor);
-        }
+        let worth_asking = node.table.form == Form::Rows || !node.table.crosswise.is_empty();
+        self.at_once = worth_asking && self.count_at_once(node, floor);
     }
 
-    fn count_rows(&mut self, node: Node, floor: u32) {
-        let Table { blocks, shape, columns, .. } = node.table;
-        self.gathered.gather(self.cpu, blocks, *shape, node.at);
+    /// Counts all the columns that the miner may ask about, unless counting one by one is faster.
+    fn count_at_once(&mut self, node: Node, floor: u32) -> bool {
+        let Table { form, blocks, shape, columns, bitmaps, crosswise } = node.table;
         let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
-        self.gathered.count(self.cpu, columns, floor, &mut self.counted);
+        if *form == Form::Rows {
+            self.gathered.gather(self.cpu, blocks, *shape, node.at);
+            self.gathered.count(self.cpu, columns, floor, &mut self.counted);
+        } else if counts_crosswise(bitmaps.width(), columns.len(), node.count) {
+            let own = (bitmaps, node.at, node.count);
+            crosswise.count(self.cpu, own, (columns, floor), &mut self.chosen, &mut self.counted);
+        } else {
+            return false;
+        }
+        true
     }
 
-    /// Of the columns counted in rows, those before the node's own and those after it.
+    /// Of the columns counted at once, those before the node's own and those after it.
     fn split_counted<'c>(counted: &'c [Column], node: Node) -> (&'c [Column], &'c [Column]) {
         let until = |end| counted.partition_point(|it| (it.source as usize) < end);
         (&counted[..until(node.at)], &counted[until(node.at + 1)..])
@@ -43,6 +52,7 @@ impl Walker<'_> {
     #[inline]
     pub fn count_tail(&mut self, node: Node, floor: u32) {
         let known = match node.table.form {
+            _ if self.at_once => Self::split_counted(&self.counted, node).0,
             Form::Bitmaps if node.at > 0 => {
                 let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
                 return bitmaps.frequent_with(
@@ -53,9 +63,8 @@ impl Walker<'_> {
                     &mut self.tail,
                 );
             }
-            Form::Bitmaps | Form::Bare => return,
             Form::Root => node.candidates(),
-            Form::Rows => Self::split_counted(&self.counted, node).0,
+            _ => return,
         };
         self.tail.extend(known);
         self.tail.retain(|column| column.count >= floor);
@@ -64,7 +73,7 @@ impl Walker<'_> {
     /// Like [`Self::count_tail`], but may leave out candidates that are in fewer than `floor` of
     /// the node's baskets that hold a passed item.
     pub fn count_tail_beside_passed(&mut self, node: Node, floor: u32) {
-        if node.table.form != Form::Bitmaps || self.passed.len() > node.at {
+        if self.at_once || node.table.form != Form::Bitmaps || self.passed.len() > node.at {
             return self.count_tail(node, floor);
         }
         let (bitmaps, columns) = (&node.table.bitmaps, (0, node.candidates()));
@@ -87,39 +96,25 @@ impl Walker<'_> {
     /// Sets the passed items to those that are in at least `floor` of the node's baskets.
     #[inline]
     pub fn count_passed(&mut self, node: Node, floor: u32) {
-        match node.table.form {
-            Form::Bitmaps => {
-                let bitmaps = &node.table.bitmaps;
-                bitmaps.frequent_with(
-                    self.cpu,
-                    bitmaps.column(node.at),
-                    node.after(),
-                    floor,
-                    &mut self.passed,
-                );
-            }
-            Form::Rows => {
-                self.passed.extend(Self::split_counted(&self.counted, node).1);
-                self.passed.retain(|column| column.count >= floor);
-            }
-            Form::Root | Form::Bare => {}
+        let Table { form, bitmaps, .. } = node.table;
+        if self.at_once {
+            self.passed.extend(Self::split_counted(&self.counted, node).1);
+            self.passed.retain(|column| column.count >= floor);
+        } else if *form == Form::Bitmaps {
+            let own = bitmaps.column(node.at);
+            bitmaps.frequent_with(self.cpu, own, node.after(), floor, &mut self.passed);
         }
     }
 
     /// Whether a passed item is in at least `floor` of the node's baskets.
     #[inline]
     pub fn any_passed(&mut self, node: Node, floor: u32) -> bool {
-        let bitmaps = &node.table.bitmaps;
-        match node.table.form {
-            Form::Bitmaps => {
-                bitmaps.any_frequent(self.cpu, bitmaps.column(node.at), node.after(), floor)
-            }
-            Form::Rows => {
-                let passed = Self::split_counted(&self.counted, node).1;
-                passed.iter().any(|column| column.count >= floor)
-            }
-            Form::Root | Form::Bare => false,
+        let Table { form, bitmaps, .. } = node.table;
+        if self.at_once {
+            return Self::split_counted(&self.counted, node).1.iter().any(|it| it.count >= floor);
         }
+        *form == Form::Bitmaps
+            && bitmaps.any_frequent(self.cpu, bitmaps.column(node.at), node.after(), floor)
     }
 
     /// How much of the tail, which it may sort, is together with the node in `floor` baskets.

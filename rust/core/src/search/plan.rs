@@ -4,7 +4,7 @@
 //! the order of results, so it depends on item counts only: never on threads or the CPU.
 
 use super::walk::{Descent, Passed};
-use crate::tidlist::Column;
+use crate::tidlist::{BLOCK, Column};
 
 /// What is known of a table before it is built.
 pub struct Outlook<'a> {
@@ -28,11 +28,19 @@ pub enum Narrowing {
 pub const NARROWED_FROM: usize = 6;
 
 /// To count a pair of bitmaps, and for each of their words.
-const PAIR: f64 = 1.5;
-const WORD: f64 = 0.2;
-/// For each word, once a table that cannot be merged has more words than the cache holds.
-const UNCACHED_WORD: f64 = 1.5;
+const PAIR: f64 = 2.0;
+const WORD: f64 = 0.35;
+/// How many times more that is, once a table that cannot be merged outgrows the cache.
+const UNCACHED: f64 = 4.3;
 const CACHED_WORDS: f64 = 131_072.0;
+/// A crosswise copy of fewer columns never pays.
+const CROSSWISE_FROM: f64 = 24.0;
+/// To make that copy, for each 64 columns of a line.
+const TILE: f64 = 1000.0;
+/// To count in it: for each word of the node, for each block, and for each row of a block.
+const LISTED_WORD: f64 = 7.0;
+const SUMS: f64 = 70.0;
+const ADDED_ROW: f64 = 2.5;
 /// To visit a node of rows, for each of its rows, and for each of their cells.
 const NODE: f64 = 200.0;
 const ROW: f64 = 30.0;
@@ -50,6 +58,23 @@ fn cells(columns: &[Column]) -> f64 {
     columns.iter().map(|it| u64::from(it.count)).sum::<u64>() as f64
 }
 
+/// To count a column of bitmaps against `columns` others, one by one.
+fn pairwise(words: f64, columns: f64) -> f64 {
+    columns * (PAIR + words * WORD)
+}
+
+/// The same for a column of `rows` rows, in a crosswise copy.
+fn crosswise(words: f64, columns: f64, rows: f64) -> f64 {
+    let blocks = (columns / BLOCK as f64).ceil();
+    words * LISTED_WORD + blocks * (SUMS + rows * ADDED_ROW)
+}
+
+/// Whether a node of `count` baskets is counted faster in the crosswise copy of its table.
+#[inline]
+pub fn counts_crosswise(width: usize, columns: usize, count: u32) -> bool {
+    crosswise(width as f64, columns as f64, count.into()) < pairwise(width as f64, columns as f64)
+}
+
 impl Outlook<'_> {
     fn columns(&self) -> f64 {
         (self.tail.len() + self.passed.len()) as f64
@@ -60,6 +85,17 @@ impl Outlook<'_> {
         if self.asked == Passed::Nothing { 0.5 } else { 1.0 }
     }
 
+    /// To count all children in bitmaps of `words` words: one by one, and with a crosswise copy.
+    fn counting(&self, words: f64) -> (f64, f64) {
+        let (children, others) = (self.tail.len() as f64, self.columns() * self.reach());
+        let pairwise = children * pairwise(words, others);
+        if words * self.columns() > CACHED_WORDS {
+            return (pairwise * if self.columns() > 64.0 { UNCACHED } else { 1.0 }, f64::INFINITY);
+        }
+        let copy = (words / 8.0).ceil() * (self.columns() / 64.0).ceil() * TILE;
+        (pairwise, copy + children * crosswise(words, others, cells(self.tail) / children))
+    }
+
     /// Whether bitmaps beat rows.
     pub fn wants_bitmaps(&self) -> bool {
         let (rows, columns) = (f64::from(self.count), self.columns());
@@ -68,12 +104,19 @@ impl Outlook<'_> {
         if words * columns > 2.0 * all_cells {
             return false;
         }
-        let pairs = self.tail.len() as f64 * columns * self.reach();
-        let uncached = words * columns > CACHED_WORDS && columns > 64.0;
-        let word = if uncached { UNCACHED_WORD } else { WORD };
-        let bitmaps = pairs * (PAIR + words * word) + columns * words / 4.0;
+        let (pairwise, crosswise) = self.counting(words);
+        let bitmaps = pairwise.min(crosswise) + columns * words / 4.0;
         let row_length = all_cells / rows * self.reach();
         bitmaps < self.tail.len() as f64 * NODE + tail_cells * (ROW + CELL * row_length)
+    }
+
+    /// Whether bitmaps of `width` words repay a crosswise copy.
+    #[inline]
+    pub fn wants_crosswise(&self, width: usize) -> bool {
+        self.columns() > CROSSWISE_FROM && {
+            let (pairwise, crosswise) = self.counting(width as f64);
+            crosswise < pairwise
+        }
     }
 
     /// How many pairs of columns the search under this table will count, if items are independent.

@@ -6,10 +6,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::repeats::Repeats;
-use super::rows::{DROPPED, Rows, Shape};
+use super::rows::{Rows, Shape};
 use crate::baskets::STRIDE;
 use crate::buffer::{Buffer, LANES};
-use crate::tidlist::kernels::keep_loop_rolled;
+use crate::tidlist::kernels::{DROPPED, keep_loop_rolled};
 use crate::tidlist::{Bitmaps, Column, Cpu, Masks, Packer};
 use crate::{Baskets, Control, Flow};
 

@@ -7,13 +7,11 @@
 use std::hint::select_unpredictable as select;
 
 use crate::buffer::{Buffer, LANES, copy_row};
-use crate::tidlist::kernels::{at_least, ones};
-use crate::tidlist::{Bitmaps, Column, Cpu};
+use crate::tidlist::kernels::{DROPPED, at_least, ones, renumber};
+use crate::tidlist::{Bitmaps, Column, Cpu, prefetch};
 
 /// How many different markers there are.
 const MARKERS: usize = 32;
-/// In a map of columns, a column that is left out.
-pub const DROPPED: u32 = u32::MAX;
 
 /// How many columns a table has, and how many of them, from the first, form its tail.
 #[derive(Clone, Copy, Default)]
@@ -82,7 +80,10 @@ impl Rows {
             cells += row.cells(stream, bound);
         }
         let (room, mut end) = (out.room(cells + LANES), 0);
-        for row in rows {
+        for (at, row) in rows.iter().enumerate() {
+            let ahead = rows.get(at + 16).unwrap_or(row).start as usize;
+            prefetch(stream, ahead);
+            prefetch(stream, ahead + LANES - 1);
             let (from, len) = (&stream[row.start as usize..], row.cells(stream, bound));
             copy_row(from, len, &mut room[end..]);
             // A marker alone is written over.
@@ -224,12 +225,10 @@ impl Gathered {
         (columns.iter().zip(0..)).for_each(|(column, to)| map[column.source as usize] = to);
         (old_markers.clone().zip(shape.columns..)).for_each(|(from, to)| map[from] = to);
         let cells = self.cells.room(self.stream.len() + LANES);
-        let mut len = 0;
-        for &cell in self.stream.iter() {
-            let cell = map[cell as usize];
-            cells[len] = cell;
-            len += usize::from(cell != DROPPED);
-        }
+        let len = cpu.run(
+            #[inline(always)]
+            || renumber(cpu, &self.stream, map, cells),
+        );
         columns.iter().for_each(|it| map[it.source as usize] = DROPPED);
         map[old_markers].fill(DROPPED);
 

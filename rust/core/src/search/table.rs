@@ -7,7 +7,7 @@ use super::rows::{Rows, Shape};
 use super::walk::{Descent, Node, Passed, Walker};
 use crate::Flow;
 use crate::buffer::Buffer;
-use crate::tidlist::{Bitmaps, Column};
+use crate::tidlist::{Bitmaps, Column, Crosswise};
 
 #[derive(Default, Clone, Copy, PartialEq)]
 pub enum Form {
@@ -27,6 +27,8 @@ pub struct Table {
     pub columns: Buffer<Column>,
     pub blocks: Vec<Rows>,
     pub bitmaps: Bitmaps,
+    /// Empty unless it speeds up counting in the bitmaps.
+    pub crosswise: Crosswise,
 }
 
 impl Walker<'_> {
@@ -39,6 +41,7 @@ impl Walker<'_> {
         descent: &Descent,
         child: &mut Table,
     ) -> Flow {
+        child.crosswise.clear();
         if node.table.form != Form::Bitmaps || self.tail.len() >= NARROWED_FROM {
             return self.project_in_best_form(node, passed, descent, child);
         }
@@ -122,6 +125,9 @@ impl Walker<'_> {
                 child.blocks = self.root.to_rows(columns, shape, control)?
             }
             _ => {}
+        }
+        if child.form == Form::Bitmaps && outlook.wants_crosswise(bitmaps.width()) {
+            child.crosswise.copy(cpu, bitmaps, columns.len());
         }
         Ok(())
     }

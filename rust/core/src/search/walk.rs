@@ -15,7 +15,7 @@ use super::root::Root;
 use super::rows::Gathered;
 use super::table::{Form, Table};
 use crate::buffer::Buffer;
-use crate::tidlist::{Column, Cpu, Packer};
+use crate::tidlist::{Chosen, Column, Cpu, Packer};
 use crate::{Control, Flow};
 
 /// The stack and free memory are checked once in this many levels.
@@ -102,8 +102,10 @@ pub struct Walker<'a> {
     pub(super) cpu: Cpu,
     pub(super) depth: usize,
     parallel: bool,
-    /// The frequent columns of the node, if its table is rows.
+    /// Whether the node's columns were counted all at once. If so, `counted` has the frequent ones.
+    pub(super) at_once: bool,
     pub(super) counted: Buffer<Column>,
+    pub(super) chosen: Chosen,
     pub(super) gathered: Gathered,
     pub(super) packer: Packer,
     pub(super) words: Buffer<u64>,
@@ -131,7 +133,9 @@ impl<'a> Walker<'a> {
             cpu: Cpu::best(),
             depth,
             parallel: rayon::current_num_threads() > 1,
+            at_once: false,
             counted: Buffer::default(),
+            chosen: Chosen::default(),
             gathered: Gathered::default(),
             packer: Packer::default(),
             words: Buffer::default(),

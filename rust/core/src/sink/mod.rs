@@ -2,6 +2,7 @@
 
 mod best;
 mod budget;
+mod decode;
 mod fill;
 mod path;
 mod pieces;

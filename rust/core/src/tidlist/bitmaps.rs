@@ -108,6 +108,12 @@ impl Bitmaps {
         self.view::<0>().column(at)
     }
 
+    /// A line of column `at`. If the table is narrower, words of other columns fill it.
+    #[inline(always)]
+    pub(super) fn line(&self, at: usize, line: usize) -> [u64; LINE] {
+        *self.view::<0>().bitmaps[at * self.width + line * LINE..].first_chunk().expect("padding")
+    }
+
     /// Appends those of `columns`, which start at position `first`, that are in at least `floor`
     /// of the baskets `among`. They get that count, and their position as their source.
     #[inline]
@@ -139,7 +145,7 @@ impl Bitmaps {
                 }
             }
             for (source, column) in (first + done..).zip(&columns[done..]) {
-                let count = view.weigh(own, view.column(source));
+                let count = view.weigh(cpu, own, view.column(source));
                 room[kept] = Column { item: column.item, count, source: source as u32 };
                 kept += usize::from(count >= floor);
             }
@@ -170,7 +176,7 @@ impl Bitmaps {
                 return false;
             }
             for (source, column) in (first..).zip(columns) {
-                if column.count >= floor && view.weigh(among, view.column(source)) >= floor {
+                if column.count >= floor && view.weigh(cpu, among, view.column(source)) >= floor {
                     return true;
                 }
             }
@@ -197,7 +203,7 @@ impl Bitmaps {
             let mut count = 0;
             for (run, column) in columns.iter().enumerate() {
                 let bitmap = view.column(column.source as usize);
-                count = view.weigh(common, bitmap);
+                count = view.weigh(cpu, common, bitmap);
                 if count < floor {
                     return (run, count);
                 }
@@ -224,7 +230,7 @@ impl Bitmaps {
         by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
             for column in columns {
-                column.count = view.weigh(view.column(at), view.column(column.source as usize));
+                column.count = view.weigh(cpu, view.column(at), view.column(column.source as usize));
             }
         });
     }
@@ -273,8 +279,8 @@ impl<'a, const W: usize> View<'a, W> {
     }
 
     #[inline(always)]
-    fn weigh(self, a: &[u64], b: &[u64]) -> u32 {
-        kernels::weigh::<W>(self.shifts, a, b)
+    fn weigh(self, cpu: Cpu, a: &[u64], b: &[u64]) -> u32 {
+        kernels::weigh::<W>(cpu, self.shifts, a, b)
     }
 
     /// Counts `own` against the `len` columns from `first` on, at most 64, and returns a bit for

@@ -63,6 +63,13 @@ impl Cpu {
         self.0 == Level::Avx512
     }
 
+    /// Whether this is AVX2 or better.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    pub(super) fn has_avx2(self) -> bool {
+        matches!(self.0, Level::Avx2 | Level::Avx512)
+    }
+
     /// Calls `kernel`, compiled for this instruction set. The kernel and all that it calls must be
     /// `#[inline(always)]`, or they are compiled without it. Prefer `for` loops to `sum` and `fold`,
     /// which are not always inlined.
@@ -105,4 +112,16 @@ fn neon<T>(kernel: impl FnOnce() -> T) -> T {
 #[inline(never)]
 fn portable<T>(kernel: impl FnOnce() -> T) -> T {
     kernel()
+}
+
+/// Starts to bring `values[at]` into the cache, on x86-64. `at` may be out of bounds.
+#[inline(always)]
+pub fn prefetch<T>(values: &[T], at: usize) {
+    let _address = values.as_ptr().wrapping_add(at);
+    // SAFETY: every x86-64 has the instruction, and it faults on no address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
 }

@@ -8,6 +8,8 @@ use super::Cpu;
 pub const LINE: usize = 8;
 /// Bitmaps that are counted together.
 pub const BATCH: usize = 8;
+/// In a map of columns, a column that is left out.
+pub const DROPPED: u32 = u32::MAX;
 
 #[inline(always)]
 pub fn lines(words: &[u64]) -> &[[u64; LINE]] {
@@ -23,7 +25,13 @@ pub fn keep_loop_rolled() {
 
 /// The number of baskets in both bitmaps, where a row weighs 2 to the power of its word's shift.
 #[inline(always)]
-pub fn weigh<const W: usize>(shifts: &[u64], a: &[u64], b: &[u64]) -> u32 {
+pub fn weigh<const W: usize>(cpu: Cpu, shifts: &[u64], a: &[u64], b: &[u64]) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    if W == 0 && cpu.has_avx2() && !cpu.has_avx512() {
+        // SAFETY: `has_avx2` covers the features that the callee needs.
+        return unsafe { super::avx2::weigh(shifts, a, b) };
+    }
+    let _ = cpu;
     let weight = |word: u64, shift: u64| u64::from(word.count_ones()) << (shift & 63);
     let mut sum = 0;
     if W > 0 {
@@ -61,11 +69,13 @@ pub fn weigh_batch<const W: usize>(
     if cpu.has_avx512() {
         // SAFETY: `has_avx512` covers the features that the callee needs.
         return unsafe { super::avx512::weigh_batch::<W>(shifts, own, others, floor) };
+    } else if cpu.has_avx2() {
+        // SAFETY: `has_avx2` covers the features that the callee needs.
+        return unsafe { super::avx2::weigh_batch::<W>(shifts, own, others, floor) };
     }
-    let _ = cpu;
     let (mut counts, mut frequent) = ([0; BATCH], 0);
     for (at, count) in counts.iter_mut().enumerate() {
-        *count = weigh::<W>(shifts, own, &others[at * shifts.len()..]);
+        *count = weigh::<W>(cpu, shifts, own, &others[at * shifts.len()..]);
         frequent |= u8::from(*count >= floor) << at;
     }
     (counts, frequent)
@@ -78,6 +88,10 @@ pub fn at_least(cpu: Cpu, counts: &[u32; 16], floor: u32) -> u16 {
     if cpu.has_avx512() {
         // SAFETY: `has_avx512` covers the features that the callee needs.
         return unsafe { super::avx512::at_least(counts, floor) };
+    } else if cpu.has_avx2() {
+        let ([low, high], reach) = (bytemuck::cast(*counts), super::avx2::at_least);
+        // SAFETY: `has_avx2` covers the features that the callee needs.
+        return u16::from_le_bytes(unsafe { [reach(low, floor), reach(high, floor)] });
     }
     let _ = cpu;
     let (mut any, mut frequent) = (false, 0);
@@ -90,6 +104,32 @@ pub fn at_least(cpu: Cpu, counts: &[u32; 16], floor: u32) -> u16 {
         }
     }
     frequent
+}
+
+/// Writes what `map` has for each cell to `out`, unless that is [`DROPPED`], and returns how many
+/// cells that leaves. `out` is as long as `cells` at least.
+#[inline(always)]
+pub fn renumber(cpu: Cpu, mut cells: &[u32], map: &[u32], out: &mut [u32]) -> usize {
+    let mut len = 0;
+    #[cfg(target_arch = "x86_64")]
+    if cpu.has_avx2() {
+        while let Some((eight, rest)) = cells.split_first_chunk::<8>() {
+            let mut mapped = [0; 8];
+            for lane in 0..8 {
+                mapped[lane] = map[eight[lane] as usize];
+            }
+            // SAFETY: `has_avx2` covers the features that the callee needs.
+            let (kept, count) = unsafe { super::avx2::close_up(mapped) };
+            out[len..len + 8].copy_from_slice(&kept);
+            (len, cells) = (len + count, rest);
+        }
+    }
+    let _ = cpu;
+    for &cell in cells {
+        out[len] = map[cell as usize];
+        len += usize::from(out[len] != DROPPED);
+    }
+    len
 }
 
 /// Sets `out` to `combine` of `a` and `b`, word by word.
@@ -150,7 +190,7 @@ mod tests {
                         let (counts, bits) = weigh_batch::<W>(cpu, &shifts, own, others, floor);
                         let mut both = vec![0; width];
                         combine::<W>(&mut both, own, others, |a, b| a & b);
-                        (counts, bits, weigh::<W>(&shifts, own, others), both)
+                        (counts, bits, weigh::<W>(cpu, &shifts, own, others), both)
                     },
                 );
                 assert_eq!((counts, single), (expected, expected[0]), "{cpu:?}");
@@ -168,6 +208,21 @@ mod tests {
         check::<8>(8);
         check::<0>(16);
         check::<0>(72);
+    }
+
+    #[test]
+    fn every_instruction_set_renumbers_alike() {
+        // Every set of dropped lanes, and a few cells past the last whole vector.
+        let cells: Vec<u32> = (0..256 * 8 + 5).collect();
+        let dropped = |cell: u32| (cell / 8) >> (cell % 8) & 1 == 1;
+        let map: Vec<_> =
+            cells.iter().map(|&it| if dropped(it) { DROPPED } else { 2 * it }).collect();
+        let expected: Vec<_> = map.iter().copied().filter(|&it| it != DROPPED).collect();
+        for cpu in Cpu::available() {
+            let mut out = vec![0; cells.len()];
+            let len = renumber(cpu, &cells, &map, &mut out);
+            assert_eq!(out[..len], expected, "{cpu:?}");
+        }
     }
 
     #[test]

@@ -6,7 +6,31 @@ use crate::buffer::Buffer;
 
 /// 64 columns of one line each or, transposed, 512 rows of one word each.
 #[repr(align(64))]
-struct Tile([[u64; LINE]; 64]);
+pub(super) struct Tile(pub [[u64; LINE]; 64]);
+
+impl Default for Tile {
+    fn default() -> Self {
+        Self([[0; LINE]; 64])
+    }
+}
+
+impl Tile {
+    /// Becomes the rows of one line of the table, as masks over the columns at `positions`.
+    #[inline(always)]
+    pub fn read(
+        &mut self,
+        cpu: Cpu,
+        table: &Bitmaps,
+        line: usize,
+        positions: impl ExactSizeIterator<Item = usize>,
+    ) {
+        self.0[positions.len()..].fill([0; LINE]);
+        for (lanes, at) in self.0.iter_mut().zip(positions) {
+            *lanes = table.line(at, line);
+        }
+        transpose(cpu, self);
+    }
+}
 
 const TILE_ROWS: usize = 64 * LINE;
 
@@ -172,13 +196,9 @@ fn read_rows(
     mut take: impl FnMut(&[u64], u64),
 ) {
     let own = table.column(at).as_chunks::<LINE>().0;
-    let mut tile = Tile([[0; LINE]; 64]);
+    let mut tile = Tile::default();
     for (line, own) in own.iter().enumerate().filter(|it| *it.1 != [0; LINE]) {
-        for (lanes, column) in tile.0.iter_mut().zip(columns) {
-            *lanes = table.column(column.source as usize).as_chunks().0[line];
-        }
-        tile.0[columns.len()..].fill([0; LINE]);
-        transpose(cpu, &mut tile);
+        tile.read(cpu, table, line, columns.iter().map(|it| it.source as usize));
         for (lane, &word) in own.iter().enumerate().filter(|it| *it.1 != 0) {
             let (mut masks, mut len) = ([0; 64], 0);
             for row in ones(word) {
@@ -192,7 +212,7 @@ fn read_rows(
 
 /// Writes rows, given as masks, into bitmaps of `width` words each.
 fn write_rows(cpu: Cpu, masks: &[u64], bitmaps: &mut [u64], width: usize) {
-    let mut tile = Tile([[0; LINE]; 64]);
+    let mut tile = Tile::default();
     for (line, masks) in masks.chunks(TILE_ROWS).enumerate() {
         let words = masks.as_chunks::<64>().0;
         for (lane, masks) in words.iter().enumerate() {

@@ -1,0 +1,170 @@
+//! Spells out the itemsets of a piece of a trie.
+
+use num_traits::{AsPrimitive, PrimInt};
+
+use super::path::OPTIONAL;
+use super::trie::{MAX_OPTIONAL, Piece};
+use crate::buffer::Buffer;
+use crate::{Cpu, Sizes};
+
+/// An integer with room for every item code, and a larger value. The narrower, the faster.
+pub trait Code: PrimInt + Default + Into<u32> + 'static {
+    fn of(item: u32) -> Self;
+}
+
+impl<C: PrimInt + Default + Into<u32> + 'static> Code for C
+where
+    u32: AsPrimitive<C>,
+{
+    #[inline(always)]
+    fn of(item: u32) -> Self {
+        item.as_()
+    }
+}
+
+/// The itemsets of one piece, as item codes.
+#[derive(Default)]
+pub struct Decoded<C> {
+    pub codes: Buffer<C>,
+    pub ends: Buffer<usize>,
+    pub counts: Buffer<u32>,
+}
+
+/// Both ways of decoding give a path's itemsets in the order of binary counting over its optional
+/// items, the first being the lowest bit.
+#[derive(Default)]
+pub struct Decoder<C: Code> {
+    rows: Decoded<C>,
+    short: Buffer<Sorted<C, 16>>,
+    medium: Buffer<Sorted<C, 32>>,
+}
+
+impl<C: Code> Decoder<C> {
+    pub fn decode(&mut self, piece: &Piece, sizes: Sizes) -> &Decoded<C> {
+        let rows = &mut self.rows;
+        rows.codes.clear();
+        rows.ends.clear();
+        rows.counts.clear();
+        Cpu::best().run(
+            #[inline(always)]
+            || match piece.longest {
+                0..=16 => decode_in_lanes(piece, sizes, &mut self.short, rows),
+                17..=32 => decode_in_lanes(piece, sizes, &mut self.medium, rows),
+                _ => decode_long(piece, sizes, rows),
+            },
+        );
+        &self.rows
+    }
+}
+
+/// An itemset in ascending order, padded with the largest value.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Sorted<C, const N: usize>([C; N]);
+
+impl<C: Code, const N: usize> Default for Sorted<C, N> {
+    fn default() -> Self {
+        Self([C::max_value(); N])
+    }
+}
+
+impl<C: Code, const N: usize> Sorted<C, N> {
+    /// Inserts without a branch: each lane gets the middle one of its own value, its left
+    /// neighbour's and the new item. `has_left` has all bits set in every lane but the first.
+    #[inline(always)]
+    fn with(&self, item: u32, has_left: &Self) -> Self {
+        let mut out = *self;
+        for lane in 0..N {
+            let left = self.0[(lane + N - 1) % N] & has_left.0[lane];
+            out.0[lane] = left.max(C::of(item)).min(self.0[lane]);
+        }
+        out
+    }
+}
+
+/// Decodes a piece whose paths have at most `N` items.
+#[inline(always)]
+fn decode_in_lanes<C: Code, const N: usize>(
+    piece: &Piece,
+    sizes: Sizes,
+    subsets: &mut Buffer<Sorted<C, N>>,
+    rows: &mut Decoded<C>,
+) {
+    // The fixed items, and the number of optional ones, before each depth.
+    let (mut fixed, mut optionals) = ([Sorted::<C, N>::default(); 33], [0; 33]);
+    let mut optional = [0; 32];
+    // Hidden from the compiler, which would otherwise break the vector up to save one lane's work.
+    let has_left = std::hint::black_box(Sorted(std::array::from_fn(|lane| {
+        C::of(u32::MAX * u32::from(lane > 0))
+    })));
+    let subsets = subsets.room(1 << MAX_OPTIONAL);
+    let (itemsets, items) = (piece.itemsets as usize, piece.items as usize);
+    let codes = rows.codes.room(items + N);
+    let (ends, counts) = (rows.ends.room(itemsets), rows.counts.room(itemsets));
+    let (mut row, mut end) = (0, 0);
+    for step in &piece.steps {
+        let depth = step.depth as usize % 32;
+        let is_optional = step.item & OPTIONAL != 0;
+        fixed[depth + 1] =
+            fixed[depth].with(if is_optional { u32::MAX } else { step.item }, &has_left);
+        optional[optionals[depth] % 32] = step.item & !OPTIONAL;
+        let choices = optionals[depth] + usize::from(is_optional);
+        optionals[depth + 1] = choices;
+        if step.count == 0 {
+            continue;
+        }
+        let mut write = |subset: &Sorted<C, N>, size: usize| {
+            codes[end..end + N].copy_from_slice(&subset.0);
+            if sizes.admit(size) {
+                end += size;
+                (ends[row], counts[row]) = (end, step.count);
+                row += 1;
+            }
+        };
+        let base = depth + 1 - choices;
+        subsets[0] = fixed[depth + 1];
+        write(&subsets[0], base);
+        for (bit, &item) in optional[..choices].iter().enumerate() {
+            let (without, with) = subsets.split_at_mut(1 << bit);
+            for (mask, (without, with)) in without.iter().zip(with).enumerate() {
+                *with = without.with(item, &has_left);
+                write(with, base + 1 + mask.count_ones() as usize);
+            }
+        }
+    }
+    rows.codes.commit(end);
+    rows.ends.commit(row);
+    rows.counts.commit(row);
+}
+
+fn decode_long<C: Code>(piece: &Piece, sizes: Sizes, rows: &mut Decoded<C>) {
+    // Each item, with its bit if it is optional: in path order, and in ascending order.
+    let (mut path, mut sorted) = (Vec::<(u32, usize)>::new(), Vec::new());
+    let mut kept = 0;
+    for step in &piece.steps {
+        let depth = step.depth as usize;
+        path.truncate(depth);
+        path.push((step.item, depth));
+        kept = kept.min(depth);
+        if step.count == 0 {
+            continue;
+        }
+        sorted.retain(|&(_, _, depth)| depth < kept);
+        let mut choices = sorted.iter().filter(|it| it.1 != 0).count();
+        for &(item, depth) in &path[kept..] {
+            let bit = usize::from(item & OPTIONAL != 0) << choices;
+            choices += usize::from(bit != 0);
+            sorted.push((item & !OPTIONAL, bit, depth));
+        }
+        sorted.sort_by_key(|it| it.0);
+        kept = path.len();
+        for mask in 0..1usize << choices {
+            if sizes.admit(path.len() - choices + mask.count_ones() as usize) {
+                let chosen = sorted.iter().filter(|it| it.1 & mask == it.1);
+                chosen.for_each(|it| rows.codes.push(C::of(it.0)));
+                rows.ends.push(rows.codes.len());
+                rows.counts.push(step.count);
+            }
+        }
+    }
+}
