@@ -109,11 +109,12 @@ pub fn at_least(cpu: Cpu, counts: &[u32; 16], floor: u32) -> u16 {
 /// Writes what `map` has for each cell to `out`, unless that is [`DROPPED`], and returns how many
 /// cells that leaves. `out` is as long as `cells` at least.
 #[inline(always)]
-pub fn renumber(cpu: Cpu, mut cells: &[u32], map: &[u32], out: &mut [u32]) -> usize {
+pub fn renumber(cpu: Cpu, cells: &[u32], map: &[u32], out: &mut [u32]) -> usize {
     let mut len = 0;
     #[cfg(target_arch = "x86_64")]
-    if cpu.has_avx2() {
-        while let Some((eight, rest)) = cells.split_first_chunk::<8>() {
+    let cells = if cpu.has_avx2() {
+        let (vectors, rest) = cells.as_chunks::<8>();
+        for eight in vectors {
             let mut mapped = [0; 8];
             for lane in 0..8 {
                 mapped[lane] = map[eight[lane] as usize];
@@ -121,9 +122,12 @@ pub fn renumber(cpu: Cpu, mut cells: &[u32], map: &[u32], out: &mut [u32]) -> us
             // SAFETY: `has_avx2` covers the features that the callee needs.
             let (kept, count) = unsafe { super::avx2::close_up(mapped) };
             out[len..len + 8].copy_from_slice(&kept);
-            (len, cells) = (len + count, rest);
+            len += count;
         }
-    }
+        rest
+    } else {
+        cells
+    };
     let _ = cpu;
     for &cell in cells {
         out[len] = map[cell as usize];
