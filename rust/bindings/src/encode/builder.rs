@@ -38,7 +38,7 @@ impl Keys {
         }
         let row =
             |at: usize| Some(&rows[at * width..][..width]).filter(|it| !it.contains(&MISSING));
-        self.combined.code(len, |at| row(at).map(bytemuck::cast_slice), baskets, control)
+        self.combined.code(len, |at| row(at).map(bytemuck::cast_slice), |_| None, baskets, control)
     }
 
     fn len(&self) -> usize {

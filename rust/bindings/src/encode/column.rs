@@ -49,18 +49,22 @@ impl Coder {
     pub fn code(&mut self, cells: &dyn Array, codes: &mut Vec<u32>, control: &Control) -> Flow {
         let (len, nulls, trim) = (cells.len(), cells.nulls(), self.trim);
         let valid = |at| nulls.is_none_or(|it| it.is_valid(at));
-        if let Some(width) = self.data_type.primitive_width() {
-            let data = cells.to_data();
-            let bytes = &data.buffers()[0][data.offset() * width..];
-            let cell = |at| valid(at).then(|| &bytes[at * width..][..width]);
-            return self.dictionary.code(len, cell, codes, control);
-        }
-        let cells = cells.as_string_view();
-        let cell = |at| {
-            let text = valid(at).then(|| cells.value(at))?;
-            Some(if trim { text.trim() } else { text }.as_bytes()).filter(|it| !it.is_empty())
-        };
-        self.dictionary.code(len, cell, codes, control)
+        downcast_integer_array!(
+            cells => {
+                let values = &cells.values()[..];
+                let cell = |at: usize| valid(at).then(|| bytemuck::bytes_of(&values[at]));
+                let key = |at: usize| valid(at).then(|| i128::from(values[at]) as u128);
+                self.dictionary.code(len, cell, key, codes, control)
+            }
+            _ => {
+                let (cells, views) = (cells.as_string_view(), &cells.as_string_view().views()[..]);
+                let cell = |at| {
+                    let text = valid(at).then(|| cells.value(at))?;
+                    Some(if trim { text.trim() } else { text }.as_bytes()).filter(|it| !it.is_empty())
+                };
+                self.dictionary.code(len, cell, |at| valid(at).then(|| views[at]), codes, control)
+            }
+        )
     }
 
     /// The label of each code.
@@ -76,6 +80,11 @@ impl Coder {
         let array = ArrayData::builder(self.data_type.clone()).len(self.dictionary.len());
         make_array(array.add_buffer(bytes.into()).build().expect("they were of this type"))
     }
+}
+
+/// A number that orders texts as their first eight bytes do, and is much faster to compare.
+fn first_bytes(text: &str) -> u64 {
+    (0..8).fold(0, |number, at| number << 8 | u64::from(*text.as_bytes().get(at).unwrap_or(&0)))
 }
 
 /// A column as codes, and the label of each code, in ascending order.
@@ -100,7 +109,7 @@ impl Column {
         let labels = labels.as_ref();
         let (order, ranks) = downcast_integer_array!(
             labels => ranked(labels.values().iter()),
-            _ => ranked(labels.as_string_view().iter())
+            _ => ranked(labels.as_string_view().iter().flatten().map(|it| (first_bytes(it), it)))
         );
         recode(&mut codes, &ranks);
         Ok(Self { codes, labels: Labels::new(&Labels::new(labels).take(&order)) })

@@ -4,13 +4,15 @@ mod builder;
 mod column;
 mod python;
 
-use std::collections::HashMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::UInt32Type;
 use arrow_array::{Array, UInt32Array};
 use basketry_core::encode::group;
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt};
 use pyo3::prelude::*;
 
 use self::column::{Column, check};
@@ -46,10 +48,12 @@ fn case_twins(py: Python, baskets: &Encoded) -> Vec<(String, String)> {
         return Vec::new();
     };
     py.detach(|| {
-        let mut spellings = HashMap::with_capacity(labels.len());
+        let (mut spellings, hasher) =
+            (HashMap::with_capacity(labels.len()), RandomState::default());
         let twins = labels.iter().flatten().filter_map(|label| {
-            let first = *spellings.entry(label.to_lowercase()).or_insert(label);
-            (first != label).then(|| (first.into(), label.into()))
+            let lower = label.to_lowercase();
+            let first = *spellings.entry(hasher.hash_one(&lower)).or_insert(label);
+            (first != label && first.to_lowercase() == lower).then(|| (first.into(), label.into()))
         });
         twins.collect()
     })

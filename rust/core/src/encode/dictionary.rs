@@ -8,6 +8,7 @@ use std::hash::{BuildHasher, Hasher};
 
 use rayon::prelude::*;
 
+use super::shortcuts::{Key, Shortcuts, fill_repeats};
 use crate::baskets::STRIDE;
 use crate::tidlist::prefetch;
 use crate::{Baskets, Control, Flow, MISSING};
@@ -15,8 +16,6 @@ use crate::{Baskets, Control, Flow, MISSING};
 const BLOCK: usize = 64;
 /// The cells that one task looks up.
 const TASK: usize = 2048;
-/// Stands for the code of a label that has none yet.
-const NEW: u32 = MISSING - 1;
 /// The bits of a slot that hold a position. The others hold as much of the label's hash.
 const POSITION: u64 = (1 << 40) - 1;
 /// A label's code and length, which precede it.
@@ -54,10 +53,12 @@ impl Dictionary {
     }
 
     /// Appends to `codes` those of `cell(0)` to `cell(len - 1)`, with [`MISSING`] for `None`.
+    /// `key` may give a cell a key, which only cells equal to it share.
     pub fn code<'a>(
         &mut self,
         len: usize,
         cell: impl Fn(usize) -> Option<&'a [u8]> + Sync,
+        key: impl Fn(usize) -> Option<Key> + Sync,
         codes: &mut Vec<u32>,
         control: &Control,
     ) -> Flow {
@@ -68,40 +69,54 @@ impl Dictionary {
         }
         // All threads look up a stretch of cells, and then one adds the labels that were new.
         // Stretches start short, since at first every label is.
-        let (mut start, mut new) = (0, Vec::new());
+        let (mut start, mut shortcuts) = (0, Shortcuts::new(len));
         while start < len {
             control.check()?;
-            let stretch = (before + start).clamp(TASK, 2 * STRIDE).min(len - start);
+            let stretch = start.max(self.len).clamp(TASK, 2 * STRIDE).min(len - start);
             codes.resize(before + start + stretch, MISSING);
             let codes = &mut codes[before..];
             let tasks = codes[start..].par_chunks_mut(TASK).enumerate();
-            tasks.for_each(|(task, codes)| self.look_up(start + task * TASK, &cell, codes));
-            new.clear();
-            new.extend((start..start + stretch).filter(|&at| codes[at] == NEW));
-            for block in new.chunks(BLOCK) {
+            let look_up = |(task, codes): (usize, &mut [u32])| {
+                let first = start + task * TASK;
+                let (unknown, repeats) = shortcuts.take(&key, first, codes);
+                (self.look_up(&cell, (first, codes), &unknown), repeats)
+            };
+            let (new, repeats): (Vec<_>, Vec<_>) = tasks.map(look_up).unzip();
+            for block in new.concat().chunks(BLOCK) {
                 self.make_room(control)?;
                 let (labels, hashes) = self.fetch(block.iter().map(|&at| cell(at)));
                 for ((&at, label), hash) in block.iter().zip(labels).zip(hashes) {
                     codes[at] = self.add(label.unwrap_or_default(), hash, control)?;
                 }
             }
+            if repeats.contains(&true) {
+                codes[start..].par_chunks_mut(TASK).for_each(fill_repeats);
+            }
+            shortcuts.learn((start..start + stretch).map(|at| (key(at), codes[at])));
             start += stretch;
         }
         Ok(())
     }
 
+    /// Sets the codes of the `unknown` ones of the cells from `start` on, and returns those whose
+    /// labels are new.
     fn look_up<'a>(
         &self,
-        start: usize,
         cell: impl Fn(usize) -> Option<&'a [u8]>,
-        codes: &mut [u32],
-    ) {
-        for (codes, start) in codes.chunks_mut(BLOCK).zip((start..).step_by(BLOCK)) {
-            let (labels, hashes) = self.fetch((start..start + codes.len()).map(&cell));
-            for ((code, label), &hash) in codes.iter_mut().zip(&labels).zip(&hashes) {
-                *code = label.map_or(MISSING, |label| self.find(label, hash).unwrap_or(NEW));
+        (start, codes): (usize, &mut [u32]),
+        unknown: &[usize],
+    ) -> Vec<usize> {
+        let mut new = Vec::new();
+        for block in unknown.chunks(BLOCK) {
+            let (labels, hashes) = self.fetch(block.iter().map(|&at| cell(at)));
+            for ((&at, label), &hash) in block.iter().zip(&labels).zip(&hashes) {
+                match label.map_or(Ok(MISSING), |label| self.find(label, hash)) {
+                    Ok(code) => codes[at - start] = code,
+                    Err(_) => new.push(at),
+                }
             }
         }
+        new
     }
 
     /// Hashes a block of labels, and brings what finding them will read into the cache.
@@ -238,11 +253,18 @@ mod tests {
             (random.u8(..) > 9)
                 .then(|| "x".repeat(random.usize(..9)) + &random.u16(..9000).to_string())
         };
-        let cells: Vec<_> = (0..300_000).map(|_| cell()).collect();
+        let runs = (0..).flat_map(|run| std::iter::repeat_n(cell(), 1 + run % 7 / 5 * 2));
+        let cells: Vec<_> = runs.take(300_000).collect();
         let (mut dictionary, mut codes) = (Dictionary::default(), Vec::new());
         for batch in cells.chunks(170_001) {
             let cell = |at: usize| batch[at].as_deref().map(str::as_bytes);
-            let code = |control: &Control| dictionary.code(batch.len(), cell, &mut codes, control);
+            let key = |at| {
+                let (bytes, mut key): (&[u8], _) = (cell(at)?, [0; 16]);
+                key[..bytes.len()].copy_from_slice(bytes);
+                (at % 5 > 0).then_some(Key::from_le_bytes(key))
+            };
+            let code =
+                |control: &Control| dictionary.code(batch.len(), cell, key, &mut codes, control);
             crate::run(Some(3), |_| crate::Wish::Go, code).unwrap();
         }
 

@@ -1,6 +1,7 @@
 //! Turns labels into codes, and long tables into rows.
 
 mod dictionary;
+mod shortcuts;
 
 pub use dictionary::Dictionary;
 use rayon::prelude::*;
@@ -96,6 +97,11 @@ pub fn group(
     }
     for basket in 2..offsets.len() {
         offsets[basket] += offsets[basket - 1];
+    }
+    if keys.is_sorted() {
+        offsets.remove(0);
+        let cells = cells[..offsets[baskets]].to_vec();
+        return Ok((offsets, cells));
     }
     let mut grouped = vec![0; offsets.pop().unwrap_or(0)];
     let next = &mut offsets[1..];
