@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+const LARGE: usize = 512 << 10;
+
 /// Like a `Vec`, but the space past its end stays initialised. A loop can so write every candidate
 /// there and advance only past those it keeps, and a vector store can overshoot.
 #[derive(Default, Clone)]
@@ -23,7 +25,17 @@ impl<T: Copy + Default> Buffer<T> {
     #[cold]
     fn grow(&mut self, n: usize) {
         let needed = self.len + n;
-        self.slots.resize(needed + needed.min(4096) / 4 + 16, T::default());
+        let slots = needed + needed.min(4096) / 4 + 16;
+        if slots > self.slots.capacity().max(LARGE / size_of::<T>()) {
+            // On huge pages spare capacity takes real memory, so this grows by less than a `Vec`.
+            let least = self.slots.capacity() * 5 / 4;
+            self.slots.truncate(self.len);
+            if self.len == 0 {
+                self.slots = Vec::new();
+            }
+            self.slots.reserve_exact(slots.max(least) - self.len);
+        }
+        self.slots.resize(slots, T::default());
     }
 
     /// Allocates for `n` more values, without touching that memory.

@@ -85,8 +85,11 @@ impl<'a, T: Copy> Writer<'a, T> {
         let label = |&code: &C| labels[code.into() as usize];
         // The compiler does not unroll a loop that checks bounds.
         let (chunks, rest) = codes.as_chunks::<8>();
-        for (slots, codes) in self.next(8 * chunks.len()).as_chunks_mut().0.iter_mut().zip(chunks) {
-            *slots = codes.each_ref().map(|code| MaybeUninit::new(label(code)));
+        let slots = self.next(8 * chunks.len()).as_chunks_mut::<8>().0;
+        for (slots, &codes) in slots.iter_mut().zip(chunks) {
+            for lane in 0..8 {
+                slots[lane].write(label(&codes[lane]));
+            }
         }
         self.written += 8 * chunks.len();
         self.map(rest, label);

@@ -70,6 +70,44 @@ impl Rows {
         self.stream.extend(&[shape.columns; LANES]);
     }
 
+    /// Writes the rows as bitmaps. One more column, after the last, holds all rows.
+    pub fn write_bitmaps(&self, shape: Shape, shifts: &mut Vec<u64>, bitmaps: &mut Bitmaps) {
+        let marker = shape.columns;
+        let cells = self.stream.iter().copied();
+        let mut next = [0; MARKERS];
+        if self.weighted {
+            let markers = cells.clone().filter(|&cell| cell >= marker);
+            markers.for_each(|cell| next[(cell - marker) as usize] += 1);
+        } else {
+            next[0] = cells.clone().filter(|&cell| cell >= marker).count();
+        }
+        shifts.clear();
+        for (rows, shift) in next.iter_mut().zip(0..).filter(|it| *it.0 > 0) {
+            let first = shifts.len();
+            shifts.resize(first + rows.div_ceil(64), shift);
+            *rows = first * 64;
+        }
+        let (bits, width) = bitmaps.reset(shifts, marker as usize + 1);
+        let mut set = |cell: u32, row: usize| {
+            bits[cell.min(marker) as usize * width + row / 64] |= 1 << (row % 64);
+        };
+        let mut row = usize::MAX;
+        if self.weighted {
+            for cell in cells {
+                if let Some(shift) = cell.checked_sub(marker) {
+                    row = next[shift as usize];
+                    next[shift as usize] += 1;
+                }
+                set(cell, row);
+            }
+        } else {
+            for cell in cells {
+                row = row.wrapping_add(usize::from(cell >= marker));
+                set(cell, row);
+            }
+        }
+    }
+
     /// Appends the rows of column `at`, each up to its first cell that is not below `bound`.
     #[inline(always)]
     fn gather(&self, at: usize, bound: u32, out: &mut Buffer<u32>) {
@@ -124,8 +162,7 @@ impl Occurrence {
 #[derive(Default)]
 pub struct Gathered {
     stream: Buffer<u32>,
-    /// The stream without its dropped cells, and where each row starts in that.
-    cells: Buffer<u32>,
+    /// Where each row starts, once the stream has been renumbered.
     starts: Buffer<u32>,
     columns: u32,
     weighted: bool,
@@ -217,94 +254,47 @@ impl Gathered {
         reached[1..].partition_point(|&count| count >= floor)
     }
 
-    /// Renumbers the rows to `columns`, and drops the other columns and the rows that add to no
-    /// pair's count.
-    pub fn project(&mut self, cpu: Cpu, columns: &[Column], shape: Shape) {
+    /// Moves the rows to `rows`, renumbered to `columns`. Drops the other columns, and the rows that
+    /// add to no pair's count.
+    pub fn project(&mut self, cpu: Cpu, columns: &[Column], shape: Shape, rows: &mut Rows) {
         let old_markers = self.columns as usize..self.columns as usize + MARKERS;
         let map = &mut self.map[..];
         (columns.iter().zip(0..)).for_each(|(column, to)| map[column.source as usize] = to);
         (old_markers.clone().zip(shape.columns..)).for_each(|(from, to)| map[from] = to);
-        let cells = self.cells.room(self.stream.len() + LANES);
         let len = cpu.run(
             #[inline(always)]
-            || renumber(cpu, &self.stream, map, cells),
+            || renumber(cpu, &mut self.stream, map),
         );
         columns.iter().for_each(|it| map[it.source as usize] = DROPPED);
         map[old_markers].fill(DROPPED);
 
-        let (starts, out) = (&mut self.starts, &mut self.stream);
+        self.stream.truncate(len);
+        self.stream.push(shape.columns);
+        self.stream.extend(&[0; LANES]);
         cpu.run(
             #[inline(always)]
-            || keep_useful_rows(cpu, (cells, len), shape, starts, out),
+            || keep_useful_rows(cpu, &self.stream, shape, &mut self.starts, &mut rows.stream),
         );
-        self.columns = shape.columns;
-    }
-
-    /// Copies the projected rows into a table of their own.
-    pub fn write_rows(&self, shape: Shape, rows: &mut Rows) {
-        rows.stream.clear();
-        rows.stream.extend(&self.stream);
         rows.weighted = self.weighted;
-        rows.index(shape);
-    }
-
-    /// Writes the projected rows as bitmaps. One more column, after the last, holds all rows.
-    pub fn write_bitmaps(&self, shifts: &mut Vec<u64>, bitmaps: &mut Bitmaps) {
-        let marker = self.columns;
-        let cells = self.stream.iter().copied();
-        let mut next = [0; MARKERS];
-        if self.weighted {
-            let markers = cells.clone().filter(|&cell| cell >= marker);
-            markers.for_each(|cell| next[(cell - marker) as usize] += 1);
-        } else {
-            next[0] = cells.clone().filter(|&cell| cell >= marker).count();
-        }
-        shifts.clear();
-        for (rows, shift) in next.iter_mut().zip(0..).filter(|it| *it.0 > 0) {
-            let first = shifts.len();
-            shifts.resize(first + rows.div_ceil(64), shift);
-            *rows = first * 64;
-        }
-        let (bits, width) = bitmaps.reset(shifts, marker as usize + 1);
-        let mut set = |cell: u32, row: usize| {
-            bits[cell.min(marker) as usize * width + row / 64] |= 1 << (row % 64);
-        };
-        let mut row = usize::MAX;
-        if self.weighted {
-            for cell in cells {
-                if let Some(shift) = cell.checked_sub(marker) {
-                    row = next[shift as usize];
-                    next[shift as usize] += 1;
-                }
-                set(cell, row);
-            }
-        } else {
-            for cell in cells {
-                row = row.wrapping_add(usize::from(cell >= marker));
-                set(cell, row);
-            }
-        }
     }
 }
 
-/// Sets `out` to the rows in the first `len` cells that have a tail item and one more.
+/// Sets `out` to the rows that have a tail item and one more. A marker and [`LANES`] zeros end the
+/// cells.
 #[inline(always)]
 fn keep_useful_rows(
     cpu: Cpu,
-    (cells, len): (&mut [u32], usize),
+    cells: &[u32],
     shape: Shape,
     starts: &mut Buffer<u32>,
     out: &mut Buffer<u32>,
 ) {
-    cells[len..len + 16].fill(0);
-    cells[len] = shape.columns;
-    let starts = starts.room(len + 16);
-    let mut markers = 0;
-    for (chunk, first) in cells[..len + 16].as_chunks().0.iter().zip((0..).step_by(16)) {
+    starts.clear();
+    for (chunk, first) in cells.as_chunks().0.iter().zip((0..).step_by(16)) {
         // Writing more positions than there are saves an unpredictable branch.
         let mut bits = at_least(cpu, chunk, shape.columns);
         let found = bits.count_ones() as usize;
-        for slots in starts[markers..markers + 16].as_chunks_mut::<8>().0 {
+        for slots in starts.room(16).as_chunks_mut::<8>().0 {
             for slot in slots {
                 *slot = first + bits.trailing_zeros();
                 bits &= bits.wrapping_sub(1);
@@ -313,11 +303,11 @@ fn keep_useful_rows(
                 break;
             }
         }
-        markers += found;
+        starts.commit(found);
     }
     out.clear();
-    let (room, mut end) = (out.room(len + LANES), 0);
-    for row in starts[..markers].windows(2) {
+    let (room, mut end) = (out.room(cells.len()), 0);
+    for row in starts.windows(2) {
         let (from, len) = (&cells[row[0] as usize..], (row[1] - row[0]) as usize);
         copy_row(from, len, &mut room[end..]);
         end += select((len > 2) & (from[1] < shape.tail), len, 0);

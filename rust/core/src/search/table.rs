@@ -108,14 +108,14 @@ impl Walker<'_> {
                     }
                 }
             }
-            (Form::Rows, Form::Bitmaps) => {
-                self.gathered.project(cpu, columns, shape);
-                self.gathered.write_bitmaps(&mut self.shifts, bitmaps);
-            }
-            (Form::Rows, Form::Rows) => {
-                self.gathered.project(cpu, columns, shape);
+            (Form::Rows, Form::Rows | Form::Bitmaps) => {
                 child.blocks.resize_with(1, Rows::default);
-                self.gathered.write_rows(shape, &mut child.blocks[0]);
+                let rows = &mut child.blocks[0];
+                self.gathered.project(cpu, columns, shape, rows);
+                match child.form {
+                    Form::Rows => rows.index(shape),
+                    _ => rows.write_bitmaps(shape, &mut self.shifts, bitmaps),
+                }
             }
             (Form::Root, Form::Bitmaps) if columns.len() <= 64 => {
                 (self.root).to_merged_bitmaps(columns, merge_by(), bitmaps, control)?;

@@ -64,10 +64,9 @@ impl Cpu {
     }
 
     /// Whether this is AVX2 or better.
-    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub(super) fn has_avx2(self) -> bool {
-        matches!(self.0, Level::Avx2 | Level::Avx512)
+        cfg!(target_arch = "x86_64") && self.0 != Level::Portable
     }
 
     /// Calls `kernel`, compiled for this instruction set. The kernel and all that it calls must be

@@ -106,32 +106,26 @@ pub fn at_least(cpu: Cpu, counts: &[u32; 16], floor: u32) -> u16 {
     frequent
 }
 
-/// Writes what `map` has for each cell to `out`, unless that is [`DROPPED`], and returns how many
-/// cells that leaves. `out` is as long as `cells` at least.
+/// Replaces each cell by what `map` has for it, moves those that are not [`DROPPED`] to the front,
+/// and returns how many they are.
 #[inline(always)]
-pub fn renumber(cpu: Cpu, cells: &[u32], map: &[u32], out: &mut [u32]) -> usize {
+pub fn renumber(cpu: Cpu, cells: &mut [u32], map: &[u32]) -> usize {
     let mut len = 0;
+    let vectors = if cpu.has_avx2() { cells.len() / 8 } else { 0 };
     #[cfg(target_arch = "x86_64")]
-    let cells = if cpu.has_avx2() {
-        let (vectors, rest) = cells.as_chunks::<8>();
-        for eight in vectors {
-            let mut mapped = [0; 8];
-            for lane in 0..8 {
-                mapped[lane] = map[eight[lane] as usize];
-            }
-            // SAFETY: `has_avx2` covers the features that the callee needs.
-            let (kept, count) = unsafe { super::avx2::close_up(mapped) };
-            out[len..len + 8].copy_from_slice(&kept);
-            len += count;
+    for vector in 0..vectors {
+        let (eight, mut mapped) = (&cells[8 * vector..][..8], [0; 8]);
+        for lane in 0..8 {
+            mapped[lane] = map[eight[lane] as usize];
         }
-        rest
-    } else {
-        cells
-    };
-    let _ = cpu;
-    for &cell in cells {
-        out[len] = map[cell as usize];
-        len += usize::from(out[len] != DROPPED);
+        // SAFETY: `has_avx2` covers the features that the callee needs.
+        let (kept, count) = unsafe { super::avx2::close_up(mapped) };
+        cells[len..len + 8].copy_from_slice(&kept);
+        len += count;
+    }
+    for at in 8 * vectors..cells.len() {
+        cells[len] = map[cells[at] as usize];
+        len += usize::from(cells[len] != DROPPED);
     }
     len
 }
@@ -223,8 +217,8 @@ mod tests {
             cells.iter().map(|&it| if dropped(it) { DROPPED } else { 2 * it }).collect();
         let expected: Vec<_> = map.iter().copied().filter(|&it| it != DROPPED).collect();
         for cpu in Cpu::available() {
-            let mut out = vec![0; cells.len()];
-            let len = renumber(cpu, &cells, &map, &mut out);
+            let mut out = cells.clone();
+            let len = renumber(cpu, &mut out, &map);
             assert_eq!(out[..len], expected, "{cpu:?}");
         }
     }
