@@ -356,13 +356,14 @@ def test_a_line_past_the_limit_is_refused(saved, monkeypatch):
 @given(
     table=st.lists(st.lists(st.text('ab ,"\n', max_size=4), max_size=4), min_size=1, max_size=12),
     piece=st.integers(1, 40),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
-def test_text_reads_as_the_csv_module_reads_it_however_it_is_cut(table, piece):
+def test_text_reads_as_the_csv_module_reads_it_however_it_is_cut(table, piece, quoting):
     table = [["x" * 41], *table]
     expected = [sorted({it.strip() for it in row} - {""}) for row in table]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text, "_PIECE", piece)
-        file = io.BytesIO(as_csv(table).encode())
+        file = io.BytesIO(as_csv(table, quoting=quoting).encode())
         baskets = bk.read(file, separator=",", header=False, layout="rows")
     assert rows(baskets) == [row for row in expected if row]
 

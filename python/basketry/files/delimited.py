@@ -21,6 +21,8 @@ _FIMI_ENDINGS = (".dat", ".fimi", ".spmf")
 # How SPMF starts a line that is no basket.
 _REMARKS = ("@", "#", "%")
 _SAMPLE = 2**18
+# A cell of a record whose quotes, if it has any, protect nothing.
+_PLAIN_CELL = r'(?: *"[^"\x00]*" *|[^"\x00]*)'
 
 
 def table(text: Text, ending: str, separator: str | None, heading: Heading) -> Grid:
@@ -123,17 +125,23 @@ def _split(piece: str, line: int, separator: str) -> pl.DataFrame:
 
 
 def _records(text: Text, separator: str) -> Iterator[pl.DataFrame]:
-    """Each record with its first line. Only lines with quotes need the slower `csv` module."""
+    """Each record with its first line. Only quotes that matter need the slower `csv` module."""
     mark = f"\\x{{{ord(separator):x}}}"
     cell = f'(?: *"(?:[^"]|"")*" *|[^"{mark}]*)'
     for line, piece in text.pieces():
         records = _split(piece, line, separator)
-        if '"' in piece:
+        if '"' not in piece:
+            yield records
+            continue
+        plain = records["text"].str.contains(rf"^{_PLAIN_CELL}(?:\x00{_PLAIN_CELL})*$")
+        records = records.filter(plain).with_columns(
+            pl.col("text").str.replace_all('"', "", literal=True)
+        )
+        if not plain.all():
             lines = lines_of(piece, line)
-            quoted = lines["text"].str.contains('"', literal=True)
-            if lines["text"].filter(quoted).str.contains(f"^{cell}(?:{mark}{cell})*$").all():
-                parsed = _parse(lines.filter(quoted), separator, None)
-                records = pl.concat([records.filter(~quoted), parsed]).sort("line")
+            others = lines.filter(~plain)
+            if others["text"].str.contains(f"^{cell}(?:{mark}{cell})*$").all():
+                records = pl.concat([records, _parse(others, separator, None)]).sort("line")
             else:
                 # A cell may go on in the next line, and past the end of the piece.
                 records = _parse(lines, separator, text.more_lines())
