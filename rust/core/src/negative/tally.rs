@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use crate::tidlist::prefetch;
 use crate::{Baskets, Control, Counter, Flow, Index, MISSING};
 
 /// The baskets, indexed by the items that queries name and cut down to the items to be tallied.
@@ -96,7 +97,10 @@ impl Tally<'_> {
         self.counts.resize(self.of.items.len(), 0);
         self.counter.matching(present, absent, &mut self.matching);
         let (counts, mut seen) = (&mut self.counts[..], 0);
-        for &basket in &self.matching {
+        for (at, &basket) in self.matching.iter().enumerate() {
+            let later = |by: usize| *self.matching.get(at + by).unwrap_or(&basket) as usize;
+            prefetch(offsets, later(32));
+            prefetch(cells, offsets[later(16)]);
             let row = &cells[offsets[basket as usize]..offsets[basket as usize + 1]];
             row.iter().for_each(|&column| counts[column as usize] += 1);
             seen += row.len();
