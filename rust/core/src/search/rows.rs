@@ -39,9 +39,8 @@ impl Rows {
         let unlisted = shape.tail as usize;
         self.starts.clear();
         self.starts.resize(unlisted + 3, 0);
-        for &cell in self.stream.iter() {
-            self.starts[unlisted.min(cell as usize) + 2] += 1;
-        }
+        let lengths = &mut self.starts[2..=unlisted + 2];
+        for_each_unrolled(&self.stream, |cell| lengths[unlisted.min(cell as usize)] += 1);
         for list in 2..unlisted + 2 {
             self.starts[list] += self.starts[list - 1];
         }
@@ -89,7 +88,7 @@ impl Rows {
         }
         let (bits, width) = bitmaps.reset(shifts, marker as usize + 1);
         let mut set = |cell: u32, row: usize| {
-            bits[cell.min(marker) as usize * width + row / 64] |= 1 << (row % 64);
+            bits[cell as usize * width + row / 64] |= 1 << (row % 64);
         };
         let mut row = usize::MAX;
         if self.weighted {
@@ -98,13 +97,13 @@ impl Rows {
                     row = next[shift as usize];
                     next[shift as usize] += 1;
                 }
-                set(cell, row);
+                set(cell.min(marker), row);
             }
         } else {
-            for cell in cells {
+            for_each_unrolled(&self.stream, |cell| {
                 row = row.wrapping_add(usize::from(cell >= marker));
                 set(cell, row);
-            }
+            });
         }
     }
 
@@ -204,7 +203,7 @@ impl Gathered {
                 counts[cell as usize] += weight;
             }
         } else {
-            (self.stream.iter()).for_each(|&cell| counts[cell as usize] += 1);
+            for_each_unrolled(&self.stream, |cell| counts[cell as usize] += 1);
         }
         counts[marker as usize..][..MARKERS].fill(0);
 
@@ -277,6 +276,19 @@ impl Gathered {
         );
         rows.weighted = self.weighted;
     }
+}
+
+/// The compiler does not unroll a loop that checks bounds, and a loop of a few instructions takes
+/// up to twice as long, depending on where it lands in the code.
+#[inline(always)]
+fn for_each_unrolled(cells: &[u32], mut visit: impl FnMut(u32)) {
+    let (chunks, rest) = cells.as_chunks::<8>();
+    for chunk in chunks {
+        for &cell in chunk {
+            visit(cell);
+        }
+    }
+    rest.iter().copied().for_each(visit);
 }
 
 /// Sets `out` to the rows that have a tail item and one more. A marker and [`LANES`] zeros end the

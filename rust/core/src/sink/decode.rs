@@ -4,7 +4,7 @@ use num_traits::{AsPrimitive, PrimInt};
 
 use super::path::OPTIONAL;
 use super::trie::{MAX_OPTIONAL, Piece};
-use crate::buffer::Buffer;
+use crate::buffer::{Buffer, LANES};
 use crate::{Cpu, Sizes};
 
 /// An integer with room for every item code, and a larger value. The narrower, the faster.
@@ -70,13 +70,18 @@ impl<C: Code, const N: usize> Default for Sorted<C, N> {
 
 impl<C: Code, const N: usize> Sorted<C, N> {
     /// Inserts without a branch: each lane gets the middle one of its own value, its left
-    /// neighbour's and the new item. `has_left` has all bits set in every lane but the first.
+    /// neighbour's and the new item. What that pushes out of one vector goes into the next.
+    /// `has_left` has all bits set in every lane but the first.
     #[inline(always)]
-    fn with(&self, item: u32, has_left: &Self) -> Self {
-        let mut out = *self;
-        for lane in 0..N {
-            let left = self.0[(lane + N - 1) % N] & has_left.0[lane];
-            out.0[lane] = left.max(C::of(item)).min(self.0[lane]);
+    fn with(&self, item: u32, has_left: &[C; LANES]) -> Self {
+        let (mut out, mut item) = (*self, C::of(item));
+        for vector in out.0.as_chunks_mut::<LANES>().0 {
+            let old = *vector;
+            for lane in 0..LANES {
+                let left = old[(lane + LANES - 1) % LANES] & has_left[lane];
+                vector[lane] = left.max(item).min(old[lane]);
+            }
+            item = item.max(old[LANES - 1]);
         }
         out
     }
@@ -94,9 +99,9 @@ fn decode_in_lanes<C: Code, const N: usize>(
     let (mut fixed, mut optionals) = ([Sorted::<C, N>::default(); 33], [0; 33]);
     let mut optional = [0; 32];
     // Hidden from the compiler, which would otherwise break the vector up to save one lane's work.
-    let has_left = std::hint::black_box(Sorted(std::array::from_fn(|lane| {
-        C::of(u32::MAX * u32::from(lane > 0))
-    })));
+    let mut has_left = [C::max_value(); LANES];
+    has_left[0] = C::zero();
+    let has_left = std::hint::black_box(has_left);
     let subsets = subsets.room(1 << MAX_OPTIONAL);
     let (itemsets, items) = (piece.itemsets as usize, piece.items as usize);
     let codes = rows.codes.room(items + N);

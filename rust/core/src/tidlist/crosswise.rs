@@ -120,7 +120,7 @@ impl Chosen {
             }
             let (room, rows) = (self.rows.room(64), word.count_ones() as usize);
             // Writing more rows than there are saves an unpredictable branch.
-            for slots in room.as_chunks_mut::<GROUP>().0 {
+            for slots in room.as_chunks_mut::<4>().0 {
                 for slot in slots {
                     *slot = (first + word.trailing_zeros()) * per_row;
                     word &= word.wrapping_sub(1);

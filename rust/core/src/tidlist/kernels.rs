@@ -16,6 +16,16 @@ pub fn lines(words: &[u64]) -> &[[u64; LINE]] {
     words.as_chunks().0
 }
 
+/// Like [`std::array::from_fn`], which is not always inlined and then lacks the CPU's features.
+#[inline(always)]
+pub fn words_of<const N: usize>(word: impl Fn(usize) -> u64) -> [u64; N] {
+    let mut words = [0; N];
+    for (at, slot) in words.iter_mut().enumerate() {
+        *slot = word(at);
+    }
+    words
+}
+
 /// Stops the compiler from vectorising across the turns of a loop, with gathers, when each turn is
 /// a vector already.
 #[inline(always)]
@@ -140,13 +150,13 @@ pub fn combine<const W: usize>(
 ) {
     if W > 0 {
         let (a, b) = (&a[..W], &b[..W]);
-        let words: [u64; W] = std::array::from_fn(|word| combine(a[word], b[word]));
+        let words: [u64; W] = words_of(|word| combine(a[word], b[word]));
         return out[..W].copy_from_slice(&words);
     }
     let out = out.as_chunks_mut::<LINE>().0;
     let (a, b) = (&lines(a)[..out.len()], &lines(b)[..out.len()]);
     for line in 0..out.len() {
-        out[line] = std::array::from_fn(|lane| combine(a[line][lane], b[line][lane]));
+        out[line] = words_of(|lane| combine(a[line][lane], b[line][lane]));
         keep_loop_rolled();
     }
 }

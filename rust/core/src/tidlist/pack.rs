@@ -1,6 +1,6 @@
 //! Makes bitmaps narrow: drops the rows that no longer matter, and merges equal ones.
 
-use super::kernels::{LINE, keep_loop_rolled, ones};
+use super::kernels::{LINE, keep_loop_rolled, ones, words_of};
 use super::{Bitmaps, Column, Cpu};
 use crate::buffer::Buffer;
 
@@ -234,10 +234,9 @@ fn transpose(cpu: Cpu, tile: &mut Tile) {
             let (upper, lower) = block.split_at_mut(SIZE);
             for (upper, lower) in upper.iter_mut().zip(lower) {
                 let (a, b) = (*upper, *lower);
-                let moved: [u64; LINE] =
-                    std::array::from_fn(|i| (a[i] >> SIZE ^ b[i]) & low_halves);
-                *upper = std::array::from_fn(|i| a[i] ^ moved[i] << SIZE);
-                *lower = std::array::from_fn(|i| b[i] ^ moved[i]);
+                let moved: [u64; LINE] = words_of(|i| (a[i] >> SIZE ^ b[i]) & low_halves);
+                *upper = words_of(|i| a[i] ^ moved[i] << SIZE);
+                *lower = words_of(|i| b[i] ^ moved[i]);
                 keep_loop_rolled();
             }
         }

@@ -1,6 +1,7 @@
 //! Covers a block of baskets at once, with a bit per basket and item.
 
 use std::array::from_fn;
+use std::array::from_fn;
 use std::cmp::Reverse;
 
 use itertools::Itertools;
@@ -43,7 +44,7 @@ impl Step {
         }
         for &item in items {
             let bits = &mut uncovered[item as usize];
-            *bits = from_fn(|word| bits[word] & !takers[word]);
+            *bits = words_of(|word| bits[word] & !takers[word]);
         }
         Some(takers)
     }
@@ -58,7 +59,7 @@ fn narrow<const W: usize>(
 ) -> Option<[u64; W]> {
     for &item in items {
         let bits = &uncovered[item as usize];
-        baskets = from_fn(|word| baskets[word] & bits[word]);
+        baskets = words_of(|word| baskets[word] & bits[word]);
     }
     (baskets.iter().fold(0, |any, word| any | word) != 0).then_some(baskets)
 }

@@ -1,10 +1,10 @@
 //! Finds what a change to the table would do, by covering again only what it can affect.
 
-use std::array::from_fn;
 use std::mem::{replace, take};
 
 use super::cover::{BLOCK, Step, WIDE};
 use super::table::{Cost, Move, Table};
+use crate::tidlist::kernels::words_of;
 use crate::{Control, Counter, Cpu, Flow};
 
 /// The outcome of the last trial, and scratch space for the next.
@@ -173,7 +173,7 @@ impl<'a> Trial<'a> {
             let takers = before[marked[at] as usize];
             for &item in &table.entries[marked[at] as usize].items {
                 let bits = &mut uncovered[item as usize];
-                *bits = from_fn(|word| bits[word] | takers[word]);
+                *bits = words_of(|word| bits[word] | takers[word]);
                 mark(item, marks, marked);
             }
         }
