@@ -1,10 +1,11 @@
 //! Covers a block of baskets at once, with a bit per basket and item.
 
 use std::array::from_fn;
-use std::array::from_fn;
 use std::cmp::Reverse;
 
 use itertools::Itertools;
+
+use crate::tidlist::kernels::words_of;
 
 /// The words of a block: one vector of the widest kind.
 pub const WIDE: usize = 8;
