@@ -146,7 +146,9 @@ def test_rules(shape):
     assert found() == expected
     assert found(consequent=favourites) == [it for it in expected if it[1][0] in favourites]
     given = bk.frequent_itemsets(baskets, min_count=min_count, max_size=4)
-    assert found(max_consequent_size=2, max_size=4) == found(max_consequent_size=2, itemsets=given)
+    longer = found(max_consequent_size=2, max_size=4)
+    assert longer == found(max_consequent_size=2, itemsets=given)
+    assert [rule[4] for rule in longer] == [counts[*rule[1],] for rule in longer]
 
 
 @pytest.mark.parametrize("items", [65_534, 65_535, 65_536, 65_537])

@@ -30,21 +30,11 @@ impl<'a> Index<'a> {
         let dense = items.partition_point(|&item| counts[item] as usize * 16 >= words);
         let (dense, sparse) = items.split_at(dense.min(affordable));
         let cells: usize = sparse.iter().map(|&item| counts[item] as usize).sum();
-        control.afford((8 * words * dense.len() + 4 * cells) as u64)?;
+        control.afford((8 * words * dense.len() + 8 * cells) as u64)?;
         let mut tids: Vec<_> = counts.iter().map(|_| Tids::List(Vec::new())).collect();
         (dense.iter()).for_each(|&item| tids[item] = Tids::Bitmap(vec![0; words]));
-        for &item in sparse {
-            tids[item] = Tids::List(Vec::with_capacity(counts[item] as usize));
-        }
-        for basket in 0..if items.is_empty() { 0 } else { baskets.len() } {
-            control.check()?;
-            for &item in baskets.row(basket) {
-                match &mut tids[item as usize] {
-                    Tids::Bitmap(bits) => bits[basket / 64] |= 1 << (basket % 64),
-                    Tids::List(list) if wanted[item as usize] => list.push(basket as u32),
-                    Tids::List(_) => {}
-                }
-            }
+        if !items.is_empty() {
+            fill(&mut tids, baskets, wanted, control)?;
         }
         let cells = items.iter().map(|&item| counts[item] as usize).sum();
         Ok(Self { baskets, tids, cells })
@@ -63,6 +53,44 @@ impl<'a> Index<'a> {
     pub fn counter(&self) -> Counter<'_> {
         Counter { index: self, items: Vec::new(), prefix: Vec::new(), common: Vec::new() }
     }
+}
+
+/// Adds each basket to the sets of its `wanted` items, which start empty.
+fn fill(tids: &mut [Tids], baskets: &Baskets, wanted: &[bool], control: &Control) -> Flow {
+    let (words, threads) = (baskets.len().div_ceil(64), baskets.shares().len());
+    let share = words.div_ceil(threads).max(1);
+    // A thread has its words of each bitmap. For an item with a list, it has none.
+    let mut shares: Vec<Vec<&mut [u64]>> = (0..threads).map(|_| Vec::new()).collect();
+    for own in tids.iter_mut() {
+        let mut parts = match own {
+            Tids::Bitmap(bits) => bits.chunks_mut(share),
+            Tids::List(_) => [].chunks_mut(share),
+        };
+        shares.iter_mut().for_each(|bitmaps| bitmaps.push(parts.next().unwrap_or_default()));
+    }
+    let lists = shares.into_par_iter().enumerate().map(|(at, mut bitmaps)| {
+        let (first, mut lists) = (64 * share * at, vec![Vec::new(); wanted.len()]);
+        for basket in first..baskets.len().min(first + 64 * share) {
+            control.check()?;
+            for &item in baskets.row(basket).iter().filter(|&&item| wanted[item as usize]) {
+                match bitmaps[item as usize].get_mut((basket - first) / 64) {
+                    Some(word) => *word |= 1 << (basket % 64),
+                    None => lists[item as usize].push(basket as u32),
+                }
+            }
+        }
+        Ok(lists)
+    });
+    for lists in lists.collect::<Flow<Vec<_>>>()? {
+        for (own, part) in tids.iter_mut().zip(lists) {
+            match own {
+                Tids::List(list) if list.is_empty() => *list = part,
+                Tids::List(list) => list.extend(part),
+                Tids::Bitmap(_) => {}
+            }
+        }
+    }
+    Ok(())
 }
 
 /// In a query, marks an item that the baskets must lack. Item codes stay below it.

@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::memo::Memo;
-use super::table::{Counts, RuleSink};
+use super::table::{Counts, RuleSink, UNCOUNTED};
 use super::{By, RuleQuery, RuleTable};
 use crate::baskets::partition_point;
 use crate::sink::{Best, Budget};
@@ -71,8 +71,9 @@ pub fn judged(
     let best = Best::new(query.top.map_or(0, |it| it.0), budget);
     let (memo, version) = (Memo::new(&index), AtomicU64::new(0));
     let court = Court { baskets, query, memo, budget, best, version };
-    let passed = search(Judge::new(&court))?.sink.finish()?;
+    let mut passed = search(Judge::new(&court))?.sink.finish()?;
     if query.top.is_none() {
+        passed.count_consequents(baskets, control)?;
         return Ok(passed);
     }
     let mut sink = RuleSink::new(budget);
@@ -159,7 +160,8 @@ impl<'a> Judge<'a> {
         let Court { baskets, query, memo, .. } = self.court;
         let consequent_count = match *consequent {
             [item] => baskets.counts()[item as usize],
-            _ => memo.count(consequent),
+            _ if query.weighs_consequents() => memo.count(consequent),
+            _ => UNCOUNTED,
         };
         let expected = u64::from(of) * u64::from(consequent_count);
         if !query.min_lift.admits(u64::from(both) * self.total(), expected) {

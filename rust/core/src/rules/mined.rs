@@ -32,7 +32,8 @@ pub fn rules(
         items().map(|it| allowed(it) && counts[it] >= query.min_count).collect();
     keep_companions(baskets, &query.consequent, query.min_count, &mut usable);
     keep_companions(baskets, &query.antecedent, query.min_count, &mut usable);
-    let indexed = query.top.is_some() || query.max_consequent_size > 1;
+    let indexed =
+        query.top.is_some() || (query.max_consequent_size > 1 && query.weighs_consequents());
     let indexed: Vec<_> = usable.iter().map(|&usable| usable && indexed).collect();
 
     // An item in every basket makes no antecedent productive, and changes no consequent's counts.

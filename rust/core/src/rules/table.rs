@@ -2,13 +2,17 @@
 
 use rayon::prelude::*;
 
+use super::memo::Memo;
 use crate::buffer::{Buffer, LANES, copy_row};
 use crate::sink::{Budget, Pieces};
 use crate::unfilled::{Lists, Unfilled, UnfilledLists};
-use crate::{Control, Cpu, Flow};
+use crate::{Baskets, Control, Cpu, Flow, Index};
 
 /// A piece ends at about this many items, so that its rows stay in the cache while they are filled.
 const PIECE_ITEMS: usize = 1 << 14;
+
+/// Stands for the count of a consequent until [`RuleTable::count_consequents`].
+pub const UNCOUNTED: u32 = 0;
 
 /// The numbers of baskets with both sides of a rule, and with each.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,6 +123,25 @@ impl RuleTable {
         self.len() == 0
     }
 
+    /// Gives the consequents that are [`UNCOUNTED`] their counts.
+    pub(super) fn count_consequents(&mut self, baskets: &Baskets, control: &Control) -> Flow {
+        let mut wanted = vec![false; baskets.counts().len()];
+        for piece in self.0.iter_mut().filter(|it| it.consequents.len() > it.rules.len()) {
+            piece.uncounted().flat_map(|it| it.0).for_each(|&item| wanted[item as usize] = true);
+        }
+        if !wanted.contains(&true) {
+            return Ok(());
+        }
+        let index = Index::new(baskets, &wanted, control)?;
+        let memo = Memo::new(&index);
+        self.0.par_iter_mut().try_for_each(|piece| {
+            piece.uncounted().try_for_each(|(items, count)| {
+                *count = memo.count(items);
+                control.check()
+            })
+        })
+    }
+
     /// Builds the columns, with `labels[item]` for each item, for data of `total` baskets.
     pub fn into_columns<T: Copy + Send + Sync>(
         self,
@@ -187,6 +210,16 @@ impl RuleTable {
 }
 
 impl Piece {
+    /// The items of each consequent that has no count yet, and the place for it.
+    fn uncounted(&mut self) -> impl Iterator<Item = (&[u32], &mut u32)> {
+        let (items, mut start) = (&self.consequents, 0);
+        self.rules.iter_mut().filter_map(move |rule| {
+            let end = rule.consequent_end as usize;
+            let own = &items[std::mem::replace(&mut start, end)..end];
+            (rule.counts.consequent == UNCOUNTED).then_some((own, &mut rule.counts.consequent))
+        })
+    }
+
     /// Writes each rule's antecedent to `codes`, and where it ends to `ends`.
     #[inline(always)]
     fn spell_out_antecedents(&self, codes: &mut Buffer<u32>, ends: &mut Vec<usize>) {
