@@ -51,6 +51,7 @@ pub struct Court<'a> {
     pub baskets: &'a Baskets,
     pub query: &'a RuleQuery,
     pub memo: Memo<'a>,
+    has_index: bool,
     budget: &'a Budget<'a>,
     best: Best<'a, Ranked>,
     /// Changes whenever the rule to beat does.
@@ -58,6 +59,9 @@ pub struct Court<'a> {
 }
 
 /// Runs `search`, which may ask for counts of the `indexed` items, and returns what it kept.
+///
+/// With no item indexed, longer consequents are counted after the search, when only their own items
+/// need an index.
 pub fn judged(
     (baskets, indexed): (&Baskets, &[bool]),
     query: &RuleQuery,
@@ -70,7 +74,8 @@ pub fn judged(
     let budget = &Budget::new(limit, control);
     let best = Best::new(query.top.map_or(0, |it| it.0), budget);
     let (memo, version) = (Memo::new(&index), AtomicU64::new(0));
-    let court = Court { baskets, query, memo, budget, best, version };
+    let has_index = indexed.contains(&true);
+    let court = Court { baskets, query, memo, has_index, budget, best, version };
     let mut passed = search(Judge::new(&court))?.sink.finish()?;
     if query.top.is_none() {
         passed.count_consequents(baskets, control)?;
@@ -160,7 +165,7 @@ impl<'a> Judge<'a> {
         let Court { baskets, query, memo, .. } = self.court;
         let consequent_count = match *consequent {
             [item] => baskets.counts()[item as usize],
-            _ if query.weighs_consequents() => memo.count(consequent),
+            _ if self.court.has_index => memo.count(consequent),
             _ => UNCOUNTED,
         };
         let expected = u64::from(of) * u64::from(consequent_count);

@@ -32,8 +32,9 @@ pub fn rules(
         items().map(|it| allowed(it) && counts[it] >= query.min_count).collect();
     keep_companions(baskets, &query.consequent, query.min_count, &mut usable);
     keep_companions(baskets, &query.antecedent, query.min_count, &mut usable);
-    let indexed =
-        query.top.is_some() || (query.max_consequent_size > 1 && query.weighs_consequents());
+    // Unless it decides whether a rule is kept, a consequent's count can wait until the end.
+    let by_lift = query.max_consequent_size > 1 && query.min_lift.numerator > 0;
+    let indexed = query.top.is_some() || by_lift;
     let indexed: Vec<_> = usable.iter().map(|&usable| usable && indexed).collect();
 
     // An item in every basket makes no antecedent productive, and changes no consequent's counts.

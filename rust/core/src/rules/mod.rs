@@ -39,11 +39,3 @@ pub struct RuleQuery {
     /// part of their antecedent. Ties go to fewer items, then to the sides' label order.
     pub top: Option<(usize, By)>,
 }
-
-impl RuleQuery {
-    /// Whether a consequent's count decides if a rule is kept. If not, it can wait until the end,
-    /// when only the items of the consequents found need an index.
-    fn weighs_consequents(&self) -> bool {
-        self.top.is_some() || self.min_lift.numerator > 0
-    }
-}
