@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from basketry import __version__
 from basketry.cli import commands
 from basketry.cli.flags import as_flags
+from basketry.cli.source import protect_inputs
 from basketry.errors import TooManyResults
 
 
@@ -36,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings(action="default"):
             warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            protect_inputs(args, args.output)
             args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -3,12 +3,15 @@
 import argparse
 import os
 import shlex
+import stat
 import sys
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 from basketry.baskets import Baskets
 from basketry.errors import InputError
 from basketry.files import read
+from basketry.files.reader import files_named
 from basketry.layouts.advice import Keywords, Undecided
 from basketry.layouts.options import LAYOUTS
 
@@ -36,16 +39,30 @@ def add_source(parser: argparse.ArgumentParser, *names: str) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", **flag)
 
 
+def _identity(file: Path | TextIO | None) -> tuple[int, int] | None:
+    """What all names of a regular file have in common, or `None` for anything else."""
+    try:
+        status = os.stat(file if isinstance(file, Path) else file.fileno() if file else -1)
+    except (OSError, ValueError):
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+
+
+def protect_inputs(args: argparse.Namespace, output: str | None) -> None:
+    """Refuse an output that is one of the files read, however either is named."""
+    written = _identity(sys.stdout if output in (None, "-") else Path(str(output)).expanduser())
+    inputs = [("data", getattr(args, name, None)) for name in ("file", "first", "second")]
+    inputs += [("taxonomy", path) for path in getattr(args, "taxonomy", None) or ()]
+    for what, path in inputs:
+        files = [sys.stdin] if path == "-" else files_named(path) if path else []
+        if written and written in map(_identity, files):
+            place = "standard output" if output in (None, "-") else output
+            raise InputError(f"Saving to {place} would replace the {what}. Choose another name.")
+
+
 def load(args: argparse.Namespace, name: str = "file") -> Baskets:
     """Read the file given as the argument `name`."""
-    path, output = getattr(args, name), getattr(args, "output", None)
-    if (
-        output
-        and os.path.exists(output)
-        and os.path.exists(path)
-        and os.path.samefile(path, output)
-    ):
-        raise InputError(f"Saving to {output} would replace the data. Choose another name.")
+    path = getattr(args, name)
     options = {it: getattr(args, it) for it in _FLAGS if getattr(args, it) is not None}
     try:
         return read(sys.stdin.buffer if path == "-" else path, **options)

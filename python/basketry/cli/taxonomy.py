@@ -2,14 +2,12 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import polars as pl
 
 from basketry.baskets import Baskets
 from basketry.cli.flags import keywords
 from basketry.cli.negative import refuse_unused
-from basketry.errors import InputError
 from basketry.files.reader import read_table
 
 
@@ -25,9 +23,6 @@ def add_taxonomy(parser: argparse.ArgumentParser, meaning: str = "mine categorie
 
 def load_taxonomies(args: argparse.Namespace) -> list[pl.DataFrame]:
     """Read the files given with `--taxonomy`, in the encoding of the baskets' file."""
-    output = Path(args.output or "-").expanduser()
-    if output.exists() and any(output.samefile(Path(it).expanduser()) for it in args.taxonomy):
-        raise InputError(f"Saving to {output} would replace the taxonomy. Choose another name.")
     return [read_table(path, encoding=args.encoding or "utf-8") for path in args.taxonomy]
 
 

@@ -127,7 +127,7 @@ def _name(path: Any) -> str:
     return str(getattr(path, "name", "<stream>"))
 
 
-def _files(path: str | os.PathLike[str]) -> list[Path]:
+def files_named(path: str | os.PathLike[str]) -> list[Path]:
     """The files that a name stands for. One that exists is never taken for a pattern."""
     file = Path(path).expanduser()
     if file.is_dir():
@@ -149,7 +149,7 @@ def _opened(path: Any) -> Iterator[list[Path] | io.BufferedReader]:
     with ExitStack() as stack:
         if not hasattr(path, "readinto"):
             names = path if isinstance(path, list | tuple) else [path]
-            files = [file for name in names for file in _files(name)]
+            files = [file for name in names for file in files_named(name)]
             if files and all(map(_is_parquet, files)):
                 yield files
                 return

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from basketry.cli.flags import add_keywords, keywords
 from basketry.cli.output import note
-from basketry.cli.source import add_source, load
+from basketry.cli.source import add_source, load, protect_inputs
 from basketry.usage.reporting import DEFAULT_TITLE, page, report
 
 _KEYWORDS = ("threads", "progress")
@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> None:
     if args.output == "-":
         sys.stdout.buffer.write(page(baskets, title, **options).encode())
         return
-    path = report(baskets, args.output or f"{source.stem}-report.html", title=title, **options)
+    output = args.output or f"{source.stem}-report.html"
+    protect_inputs(args, output)
+    path = report(baskets, output, title=title, **options)
     note(f"Read {baskets}")
     print(path)
