@@ -17,8 +17,8 @@ import numpy as np
 import peers
 import polars as pl
 import workloads
-from basketry._job import Job
 from basketry.mining.query import itemset_query
+from basketry.run.job import Job
 from harness import (
     Child,
     arguments,

@@ -1,27 +1,14 @@
-"""Find what goes together in baskets: itemsets, rules and the measures that say which matter."""
+"""Find what goes together in baskets: itemsets, rules and the measures that say which matter.
 
-import importlib
-from types import ModuleType
+`__init__.pyi` lists the public names. Each is imported on first use.
+"""
+
+import lazy_loader
 
 from basketry import _core
-from basketry.baskets import Baskets as Baskets
-from basketry.errors import BasketryWarning as BasketryWarning
-from basketry.errors import EmptyResultWarning as EmptyResultWarning
-from basketry.errors import InputError as InputError
-from basketry.errors import TooManyResults as TooManyResults
-from basketry.files import *
-from basketry.measures import *
-from basketry.mining import *
-from basketry.negative import *
-from basketry.shop import sample as sample
-from basketry.summaries import *
-from basketry.usage import *
 
 __version__ = _core.VERSION
 
-
-def __getattr__(name: str) -> ModuleType:
-    """Load the modules that need an extra on first use."""
-    if name in ("mlxtend", "plot", "spark"):
-        return importlib.import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+# `import *` must not load the modules that need an extra.
+__all__ = [name for name in _names if name not in ("errors", "mlxtend", "plot", "shop", "spark")]

@@ -9,9 +9,9 @@ from typing import Any, Self, TypeAlias
 import polars as pl
 
 from basketry._core import Encoded
-from basketry._job import Job
 from basketry.errors import InputError
-from basketry.layouts import NO_OPTIONS, Contents, Options, encode, warn_of_case_twins
+from basketry.reading.encode import NO_OPTIONS, Contents, Options, encode, warn_of_case_twins
+from basketry.run.job import Job
 
 Label: TypeAlias = str | int
 # One item, or several.

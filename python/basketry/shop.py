@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import whole
 from basketry.baskets import Baskets
-from basketry.layouts import Contents
+from basketry.reading.encode import Contents
+from basketry.run.checks import whole
+from basketry.run.job import Job
 
 # Within a department, the first products sell best.
 _DEPARTMENTS = {

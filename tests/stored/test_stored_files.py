@@ -6,7 +6,8 @@ from pathlib import Path
 import basketry as bk
 import pytest
 from polars.testing import assert_frame_equal
-from stored.tables import TABLES
+
+from tests.stored.tables import TABLES
 
 VERSION_1 = Path(__file__).parent / "version_1"
 

@@ -1,16 +1,16 @@
 from typing import final
 
 import polars as pl
-from basketry._job import Job
+from basketry.run.job import Job
 from basketry.shop import Shop
 
 from . import encode as encode
 from . import measures as measures
 from . import mining as mining
 from . import negative as negative
+from . import recommend as recommend
 from . import shards as shards
 from . import summaries as summaries
-from . import usage as usage
 
 VERSION: str
 

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import polars as pl
-from basketry._job import Job
+from basketry.run.job import Job
 
 from . import Encoded, Table
 

@@ -1,8 +1,8 @@
 from typing import Self, final
 
 import polars as pl
-from basketry._job import Job
 from basketry.mining.query import ItemsetQuery, RuleQuery
+from basketry.run.job import Job
 
 from . import Encoded, Table
 

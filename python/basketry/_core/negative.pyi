@@ -2,7 +2,7 @@ from typing import TypeAlias
 
 import numpy as np
 import polars as pl
-from basketry._job import Job
+from basketry.run.job import Job
 from numpy.typing import NDArray
 
 from . import Encoded, Table

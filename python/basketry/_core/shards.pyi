@@ -1,8 +1,8 @@
 from typing import final
 
 import polars as pl
-from basketry._job import Job
 from basketry.mining.query import RuleQuery
+from basketry.run.job import Job
 
 from . import Encoded
 

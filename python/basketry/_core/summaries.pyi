@@ -1,4 +1,4 @@
-from basketry._job import Job
+from basketry.run.job import Job
 
 from . import Encoded, Table
 

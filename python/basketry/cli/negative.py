@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from basketry.measures.corrections import CORRECTIONS
-from basketry.negative.expected import COMBINATIONS
 from basketry.negative.indirect import DEPENDENCES
 from basketry.negative.rules import FORMS, NEGATIONS
+from basketry.taxonomy.negative import COMBINATIONS
 
 
 def _share_or_none(text: str) -> float | None:

@@ -10,7 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from basketry.errors import InputError
-from basketry.files.results import as_csv, as_parquet, format_of, write
+from basketry.saving import as_csv, as_parquet
+from basketry.saving.results import format_of, write
 
 SHOWN = 20
 _WIDEST = 200

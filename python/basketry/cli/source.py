@@ -10,10 +10,9 @@ from typing import Any, TextIO
 
 from basketry.baskets import Baskets
 from basketry.errors import InputError
-from basketry.files import read
-from basketry.files.reader import files_named
-from basketry.layouts.advice import Keywords, Undecided
-from basketry.layouts.options import LAYOUTS
+from basketry.reading.infer.suggestions import Keywords, Undecided
+from basketry.reading.options import LAYOUTS
+from basketry.reading.read import files_named, read
 
 _COLUMNS: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend"}
 _FLAGS: dict[str, dict[str, Any]] = {

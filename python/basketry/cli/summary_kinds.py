@@ -10,7 +10,9 @@ import polars as pl
 from basketry.baskets import Baskets
 from basketry.cli.flags import FLAGS, limit, number
 from basketry.cli.output import emit
-from basketry.summaries import compressing_itemsets, spatial_itemsets, top_itemsets_per_item
+from basketry.summaries.compression import compressing_itemsets
+from basketry.summaries.per_item import top_itemsets_per_item
+from basketry.summaries.spatial import spatial_itemsets
 
 KINDS: dict[str, Callable[..., pl.DataFrame]] = {
     "spatial": spatial_itemsets,

@@ -8,7 +8,7 @@ import polars as pl
 from basketry.baskets import Baskets
 from basketry.cli.flags import keywords
 from basketry.cli.negative import refuse_unused
-from basketry.files.reader import read_table
+from basketry.reading.read import read_table
 
 
 def add_taxonomy(parser: argparse.ArgumentParser, meaning: str = "mine categories too") -> None:

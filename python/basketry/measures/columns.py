@@ -5,10 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from basketry._job import Job
 from basketry.baskets import Baskets, Data, _itemsets, as_baskets
 from basketry.errors import InputError, warn
-from basketry.measures.cells import COUNTS, BestSubRule, Cells, ItemCounts
+from basketry.measures.contingency import COUNTS, BestSubRule, Cells, ItemCounts
 from basketry.measures.definitions import (
     ALIASES,
     ITEMSET_MEASURES,
@@ -18,9 +17,10 @@ from basketry.measures.definitions import (
     Measure,
     look_up,
 )
+from basketry.measures.productive import best_sub_rules
 from basketry.measures.recount import has_counts, per_item, recount
-from basketry.measures.redundancy import best_sub_rules
-from basketry.measures.tables import SIDES, check_rules, first_negated, first_row
+from basketry.run.job import Job
+from basketry.schemas import SIDES, check_rules, first_negated, first_row
 
 
 def rule_measure(name: str) -> Measure[Any]:

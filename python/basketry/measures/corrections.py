@@ -4,7 +4,7 @@ import math
 
 import polars as pl
 
-from basketry._options import choice
+from basketry.run.checks import choice
 
 CORRECTIONS = ("none", "bonferroni", "holm", "benjamini_hochberg", "benjamini_yekutieli")
 

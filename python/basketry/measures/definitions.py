@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from basketry.measures.cells import BestSubRule, Cells, ItemCounts
+from basketry.measures.contingency import BestSubRule, Cells, ItemCounts
 
 Counts = TypeVar("Counts")
 

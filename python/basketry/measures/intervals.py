@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from basketry._job import Job
-from basketry._options import Threshold, fraction, whole_or_none
 from basketry.baskets import Data
-from basketry.measures.cells import COUNTS, Cells
 from basketry.measures.columns import rule_measure
+from basketry.measures.contingency import COUNTS, Cells
 from basketry.measures.definitions import RULE_MEASURES, Measure
 from basketry.measures.recount import own_counts
-from basketry.measures.tables import check_rules
+from basketry.run.checks import Threshold, fraction, whole_or_none
+from basketry.run.job import Job
+from basketry.schemas import check_rules
 
 RESAMPLES = 2_000
 # The resamples of this many rules are held at once.

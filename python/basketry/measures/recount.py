@@ -6,11 +6,11 @@ import polars as pl
 
 from basketry import _core
 from basketry._core import Encoded
-from basketry._job import Job
 from basketry.baskets import Baskets, Data, Label, _itemsets, as_baskets
 from basketry.errors import InputError, warn
-from basketry.measures.cells import COUNTS
-from basketry.measures.tables import SIDES, check_counts, check_rules, first_negated
+from basketry.measures.contingency import COUNTS
+from basketry.run.job import Job
+from basketry.schemas import SIDES, check_counts, check_rules, first_negated
 
 Recoded: TypeAlias = list[tuple[Encoded, list[int | None]]]
 

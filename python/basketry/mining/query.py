@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from basketry._options import (
+from basketry.baskets import Baskets, Items, Label
+from basketry.errors import warn
+from basketry.run.checks import (
     DEFAULT_TOP,
     Threshold,
     choice,
@@ -13,8 +15,6 @@ from basketry._options import (
     whole,
     whole_or_none,
 )
-from basketry.baskets import Baskets, Items, Label
-from basketry.errors import warn
 
 KINDS = ("all", "closed", "maximal")
 CORRELATIONS = ("cosine", "all_confidence", "kulczynski", "max_confidence")

@@ -5,13 +5,13 @@ from functools import partial
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import MAX_RESULTS, Threshold
 from basketry.baskets import Baskets, Data, Items, as_baskets
 from basketry.errors import EmptyResultWarning, warn
 from basketry.mining.query import RuleQuery, rule_query
-from basketry.mining.too_few import warn_empty
-from basketry.mining.too_many import advice, explained
+from basketry.mining.why_empty import warn_empty
+from basketry.run.advice import advice, explained
+from basketry.run.checks import MAX_RESULTS, Threshold
+from basketry.run.job import Job
 
 
 def search(baskets: Baskets, query: RuleQuery, job: Job, itemsets: Data = None) -> pl.DataFrame:

@@ -8,13 +8,13 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import MAX_RESULTS, Threshold
 from basketry.baskets import Baskets, Data, Items
 from basketry.mining.itemsets import prepared
 from basketry.mining.query import ItemsetQuery
-from basketry.mining.too_few import warn_empty
-from basketry.mining.too_many import advice, explained
+from basketry.mining.why_empty import warn_empty
+from basketry.run.advice import advice, explained
+from basketry.run.checks import MAX_RESULTS, Threshold
+from basketry.run.job import Job
 
 
 def scan_itemsets(

@@ -11,8 +11,8 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 
-from basketry._job import Job
 from basketry.errors import InputError
+from basketry.run.job import Job
 
 Objects: TypeAlias = NDArray[np.object_]
 

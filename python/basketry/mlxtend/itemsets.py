@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from basketry._job import Job
-from basketry._options import MAX_RESULTS
 from basketry.baskets import Baskets
 from basketry.errors import TooManyResults
 from basketry.mining.itemsets import search
 from basketry.mining.query import itemset_query
 from basketry.mlxtend.frames import checked_cells, frozensets, objects
+from basketry.run.checks import MAX_RESULTS
+from basketry.run.job import Job
 
 
 def _mine(

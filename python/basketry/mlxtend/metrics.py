@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry._options import fraction
+from basketry.run.checks import fraction
 
 Floats: TypeAlias = NDArray[np.float64]
 

@@ -10,14 +10,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import MAX_RESULTS, whole_or_none
 from basketry.baskets import as_baskets
 from basketry.errors import InputError, TooManyResults
 from basketry.mining.itemsets import search
 from basketry.mining.query import itemset_query
 from basketry.mlxtend.frames import Objects, checked_cells, frozensets, objects
 from basketry.mlxtend.metrics import METRICS, as_counts
+from basketry.run.checks import MAX_RESULTS, whole_or_none
+from basketry.run.job import Job
 
 # About this many splits are held at once, however few of them pass.
 _BATCH = 1 << 18
@@ -148,7 +148,7 @@ def _splits(
 ) -> NDArray[np.uint32]:
     """The splits of the `first` sets that pass, as positions: of the whole, and of each side."""
     sizes, codes, names = _coded(sets)
-    subsets = _core.usage.Subsets(_column(sizes), _column(codes), job)
+    subsets = _core.recommend.Subsets(_column(sizes), _column(codes), job)
     batch_of = np.cumsum(_split_counts(sizes[:first])) // _BATCH
     kept, found = [], 0
     for wholes in np.split(np.arange(first), np.flatnonzero(np.diff(batch_of)) + 1):

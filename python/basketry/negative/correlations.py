@@ -7,14 +7,14 @@ from fractions import Fraction
 import polars as pl
 
 from basketry import _core
-from basketry._options import MAX_RESULTS, Threshold, choice, core_fraction, fraction
 from basketry.baskets import Data
+from basketry.levelwise.arrays import Array, at_least, np, quotient
+from basketry.levelwise.blocks import ITEMSETS, Block, Schema, height, itemsets, select, table
+from basketry.levelwise.counting import Study
+from basketry.levelwise.lattice import Lattice
 from basketry.measures.corrections import CORRECTIONS, adjust
-from basketry.negative.arrays import Array, at_least, np, quotient
-from basketry.negative.lattice import Lattice
-from basketry.negative.running import Miner, size_limit
-from basketry.negative.study import Study
-from basketry.negative.table import ITEMSETS, Block, Schema, height, itemsets, select, table
+from basketry.run.checks import MAX_RESULTS, Threshold, choice, core_fraction, fraction
+from basketry.run.miner import Miner, size_limit
 
 _COLUMNS: Schema = {
     **ITEMSETS,

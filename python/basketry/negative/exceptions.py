@@ -6,14 +6,14 @@ from fractions import Fraction
 import polars as pl
 
 from basketry import _core
-from basketry._options import MAX_RESULTS, Threshold, core_fraction, whole
 from basketry.baskets import Data
 from basketry.errors import TooManyResults
+from basketry.levelwise.arrays import by_size, np, reaches
+from basketry.levelwise.blocks import Block, Schema, select, table
+from basketry.levelwise.counting import Study
 from basketry.mining.query import rule_query
-from basketry.negative.arrays import by_size, np, reaches
-from basketry.negative.running import Miner, size_limit
-from basketry.negative.study import Study
-from basketry.negative.table import Block, Schema, select, table
+from basketry.run.checks import MAX_RESULTS, Threshold, core_fraction, whole
+from basketry.run.miner import Miner, size_limit
 
 _COLUMNS: Schema = {
     "antecedent": "set",

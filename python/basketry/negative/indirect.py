@@ -7,14 +7,14 @@ from typing import Any
 
 import polars as pl
 
-from basketry._options import MAX_RESULTS, Threshold, choice, core_fraction, fraction
 from basketry.baskets import Data
 from basketry.errors import EmptyResultWarning, InputError, warn
-from basketry.negative.arrays import Array, at_least, np, reaches
-from basketry.negative.lattice import Lattice
-from basketry.negative.running import Miner, size_limit
-from basketry.negative.study import Study
-from basketry.negative.table import Block, Schema, concatenate, select, table
+from basketry.levelwise.arrays import Array, at_least, np, reaches
+from basketry.levelwise.blocks import Block, Schema, concatenate, select, table
+from basketry.levelwise.counting import Study
+from basketry.levelwise.lattice import Lattice
+from basketry.run.checks import MAX_RESULTS, Threshold, choice, core_fraction, fraction
+from basketry.run.miner import Miner, size_limit
 
 DEPENDENCES = ("cosine", "confidence")
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from basketry._job import Job
-from basketry._options import MAX_RESULTS, Threshold, whole
 from basketry.baskets import Baskets, Data, Items, Label, as_baskets
 from basketry.errors import InputError, warn
-from basketry.negative.arrays import Array, np
-from basketry.negative.extending import Extension
-from basketry.negative.lattice import Lattice
-from basketry.negative.running import Miner, size_limit
-from basketry.negative.study import Study
-from basketry.negative.table import Block, Schema, concatenate, height, select, table
+from basketry.levelwise.arrays import Array, np
+from basketry.levelwise.blocks import Block, Schema, concatenate, height, select, table
+from basketry.levelwise.counting import Study
+from basketry.levelwise.extension import Extension
+from basketry.levelwise.lattice import Lattice
+from basketry.run.checks import MAX_RESULTS, Threshold, whole
+from basketry.run.job import Job
+from basketry.run.miner import Miner, size_limit
 
 _COLUMNS: Schema = {"items": "set", "negated": "set", "count": "int64", "support": "float64"}
 _MOST_NEGATED = 20

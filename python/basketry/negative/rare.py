@@ -6,15 +6,15 @@ from dataclasses import replace
 import polars as pl
 
 from basketry import _core
-from basketry._options import MAX_RESULTS, Threshold, whole
 from basketry.baskets import Data
 from basketry.errors import TooManyResults
+from basketry.levelwise.arrays import Array, np
+from basketry.levelwise.blocks import ITEMSETS, Block, itemsets, table
+from basketry.levelwise.counting import Study
+from basketry.levelwise.lattice import Lattice
 from basketry.mining.query import itemset_query
-from basketry.negative.arrays import Array, np
-from basketry.negative.lattice import Lattice
-from basketry.negative.running import Miner, size_limit
-from basketry.negative.study import Study
-from basketry.negative.table import ITEMSETS, Block, itemsets, table
+from basketry.run.checks import MAX_RESULTS, Threshold, whole
+from basketry.run.miner import Miner, size_limit
 
 
 def minimal_rare_itemsets(

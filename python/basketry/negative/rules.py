@@ -8,13 +8,13 @@ from itertools import combinations_with_replacement
 
 import polars as pl
 
-from basketry._options import MAX_RESULTS, Threshold, choice, core_fraction, fraction
 from basketry.baskets import Data
-from basketry.negative.arrays import Array, at_least, disjoint, np, reaches
-from basketry.negative.lattice import Lattice, Level
-from basketry.negative.running import Miner, size_limit
-from basketry.negative.study import Study
-from basketry.negative.table import Block, Schema, select, table
+from basketry.levelwise.arrays import Array, at_least, disjoint, np, reaches
+from basketry.levelwise.blocks import Block, Schema, select, table
+from basketry.levelwise.counting import Study
+from basketry.levelwise.lattice import Lattice, Level
+from basketry.run.checks import MAX_RESULTS, Threshold, choice, core_fraction, fraction
+from basketry.run.miner import Miner, size_limit
 
 # Whether the antecedent and the consequent are negated.
 FORMS = {"x_not_y": (False, True), "not_x_y": (True, False), "not_x_not_y": (True, True)}

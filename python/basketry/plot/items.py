@@ -3,12 +3,12 @@
 import altair as alt
 import polars as pl
 
-from basketry._job import Job
 from basketry.baskets import Data, as_baskets
+from basketry.charts import choice
+from basketry.charts.item_map import item_map as map_scene
+from basketry.charts.scene import BLUE, INK
 from basketry.plot import parts
-from basketry.usage.drawing import choice
-from basketry.usage.drawing.item_map import item_map as map_scene
-from basketry.usage.drawing.scene import BLUE, INK
+from basketry.run.job import Job
 
 
 def item_frequencies(data: Data, *, top: int = 20) -> alt.LayerChart:

@@ -4,8 +4,8 @@ import altair as alt
 import polars as pl
 
 from basketry.baskets import Items
+from basketry.charts import networks
 from basketry.plot import parts
-from basketry.usage.drawing import networks
 
 
 def rule_network(

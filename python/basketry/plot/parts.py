@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from basketry.usage.drawing.scene import FONT_SIZE, INK, SHADES, SHAPES, SOFT, Marks, Scene
+from basketry.charts.scene import FONT_SIZE, INK, SHADES, SHAPES, SOFT, Marks, Scene
 
 _ALIGN = alt.ExprRef("datum.side > 0 ? 'left' : datum.side < 0 ? 'right' : 'center'")
 

@@ -3,9 +3,9 @@
 import altair as alt
 import polars as pl
 
+from basketry.charts import choice
+from basketry.charts.scene import GREY
 from basketry.plot import parts
-from basketry.usage.drawing import choice
-from basketry.usage.drawing.scene import GREY
 
 _BINS = {"x": 60, "y": 36}
 _SHARES = ("support", "confidence")

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry._options import DEFAULT_TOP
 from basketry.mining.query import ItemsetQuery
-from basketry.mining.too_many import explained
+from basketry.run.advice import explained
+from basketry.run.checks import DEFAULT_TOP
 from basketry.spark.catalogue import Catalogue
 from basketry.spark.plan import Plan, Shard
 from basketry.spark.run import Found, Run

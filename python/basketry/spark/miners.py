@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from pyspark.sql import DataFrame
 
 from basketry import mining
-from basketry._options import whole_or_none
 from basketry.errors import EmptyResultWarning, warn
 from basketry.mining.query import ItemsetQuery, RuleQuery, itemset_query, rule_query
+from basketry.run.checks import whole_or_none
 from basketry.spark import itemsets, rules
 from basketry.spark.catalogue import Catalogue, take_stock
 from basketry.spark.run import Found, Run

@@ -14,8 +14,8 @@ from pyspark import RDD
 from pyspark.sql import Row
 
 from basketry import _core
-from basketry._job import Job
 from basketry.errors import TooManyResults
+from basketry.run.job import Job
 from basketry.spark.catalogue import Catalogue
 from basketry.spark.run import Found, Output, Report, Run, grouped, paged
 from basketry.spark.source import from_bytes, task_job

@@ -15,13 +15,13 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import MAX_RESULTS
 from basketry.baskets import Baskets
 from basketry.errors import TooManyResults
-from basketry.layouts import Contents
 from basketry.mining.query import RuleQuery
-from basketry.mining.too_many import explained
+from basketry.reading.encode import Contents
+from basketry.run.advice import explained
+from basketry.run.checks import MAX_RESULTS
+from basketry.run.job import Job
 from basketry.spark.catalogue import Catalogue
 from basketry.spark.plan import Plan, Shard
 from basketry.spark.run import Found, Output, Run, grouped, paged

@@ -14,11 +14,11 @@ from pyspark.sql import Column, DataFrame, Row, functions, types
 from pyspark.sql.classic.dataframe import DataFrame as ClassicDataFrame
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import choice
 from basketry.errors import InputError
-from basketry.layouts import Options, encode
-from basketry.layouts.tables import Batch, Table, counted
+from basketry.reading.encode import Options, encode
+from basketry.reading.tables import Batch, Table, counted
+from basketry.run.checks import choice
+from basketry.run.job import Job
 
 # A chunk is a row of this schema: its number of baskets, its `item` and `count` table, and its
 # baskets as packed row numbers of that table.

@@ -7,11 +7,11 @@ from functools import partial
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import MAX_RESULTS, fraction, whole_or_none
 from basketry.baskets import Baskets, Data, as_baskets
 from basketry.errors import EmptyResultWarning, InputError, TooManyResults, warn
-from basketry.mining.too_many import explained
+from basketry.run.advice import explained
+from basketry.run.checks import MAX_RESULTS, fraction, whole_or_none
+from basketry.run.job import Job
 
 # The work, in looks at a basket or an entry, after which Slim sets refused unions aside.
 PATIENCE = 40_000_000

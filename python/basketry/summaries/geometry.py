@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 import numpy.typing as npt
 
-from basketry._job import Job
+from basketry.run.job import Job
 
 Floats: TypeAlias = npt.NDArray[np.float64]
 

@@ -5,11 +5,11 @@ from functools import partial
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import DEFAULT_TOP, MAX_RESULTS, whole, whole_or_none
 from basketry.baskets import Baskets, Data, as_baskets
 from basketry.errors import EmptyResultWarning, warn
-from basketry.mining.too_many import explained
+from basketry.run.advice import explained
+from basketry.run.checks import DEFAULT_TOP, MAX_RESULTS, whole, whole_or_none
+from basketry.run.job import Job
 
 
 def _advice(baskets: Baskets, top: int, limit: int | None) -> str:

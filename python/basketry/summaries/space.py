@@ -6,10 +6,10 @@ from functools import cached_property
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import Threshold, fraction, whole_or_none
 from basketry.baskets import Baskets, Data, as_baskets
 from basketry.errors import EmptyResultWarning, InputError, warn
+from basketry.run.checks import Threshold, fraction, whole_or_none
+from basketry.run.job import Job
 
 MAX_ITEMS = 2_000
 

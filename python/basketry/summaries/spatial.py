@@ -7,11 +7,11 @@ from functools import partial
 import polars as pl
 
 from basketry import _core
-from basketry._job import Job
-from basketry._options import DEFAULT_TOP, MAX_RESULTS, Threshold, fraction, whole_or_none
 from basketry.baskets import Baskets, Data, as_baskets
 from basketry.errors import EmptyResultWarning, TooManyResults, warn
-from basketry.mining.too_many import explained
+from basketry.run.advice import explained
+from basketry.run.checks import DEFAULT_TOP, MAX_RESULTS, Threshold, fraction, whole_or_none
+from basketry.run.job import Job
 from basketry.summaries.space import MAX_ITEMS, ItemSpace, build, most_frequent, why_empty
 
 # What advice tries. It builds each result, so a way out has at most so many rows.

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 import_exception!(basketry.errors, InputError);
 import_exception!(basketry.errors, TooManyResults);
 
-/// A `basketry._job.Job`: how to run one call.
+/// A `basketry.run.job.Job`: how to run one call.
 #[derive(FromPyObject)]
 pub struct Job<'py> {
     threads: Option<usize>,

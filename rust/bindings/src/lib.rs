@@ -8,11 +8,11 @@ mod job;
 mod measures;
 mod mining;
 mod negative;
+mod recommend;
 mod sample;
 mod scan;
 mod shards;
 mod summaries;
-mod usage;
 
 use pyo3::prelude::*;
 
@@ -24,7 +24,8 @@ mod _core {
     #[pymodule_export]
     use crate::{
         arrow::Table, baskets::Encoded, encode::encode, measures::measures, mining::mining,
-        negative::negative, sample::sample, shards::shards, summaries::summaries, usage::usage,
+        negative::negative, recommend::recommend, sample::sample, shards::shards,
+        summaries::summaries,
     };
 
     #[pymodule_export]

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::sink::{Budget, Path, Sink, TrieSink};
+use crate::runtime::Budget;
+use crate::sink::{Path, Sink, TrieSink};
 use crate::{Baskets, Control, Flow, Sizes, Trie};
 
 /// What is left of a closed itemset after some item, and its count.

@@ -15,38 +15,33 @@
 //! assert_eq!(found.unwrap().itemsets, 3u32.into());
 //! ```
 
-mod baskets;
-mod buffer;
-mod control;
 mod count;
-pub mod encode;
-mod error;
+mod data;
 mod expand;
 mod mean;
 pub mod measures;
-mod memory;
 pub mod negative;
 mod ratio;
+pub mod recommend;
 pub mod rules;
-pub mod sample;
+mod runtime;
 mod search;
 pub mod shards;
 mod sink;
 pub mod summaries;
 mod tidlist;
-mod unfilled;
-pub mod usage;
 
-pub use baskets::{Baskets, Found, MISSING};
-pub use control::{Control, Flow, Progress, Stopped, Wish, run};
 pub use count::{Counter, Index, count_each};
-pub use error::Error;
+pub use data::baskets::{Baskets, Found, MISSING};
+pub use data::{encode, sample};
 pub use expand::expand_closed;
 pub use mean::Mean;
 pub use ratio::Ratio;
+pub use runtime::control::{Control, Flow, Progress, Stopped, Wish, run};
+pub use runtime::error::Error;
+pub use runtime::unfilled::Lists;
 pub use search::{
     Correlation, Kind, Query, Sizes, Total, count_itemsets, itemsets, stream_itemsets, top_itemsets,
 };
 pub use sink::{ItemsetColumns, Outlet, Trie};
 pub use tidlist::Cpu;
-pub use unfilled::Lists;

@@ -6,7 +6,7 @@ from basketry.cli.commands.rules import KEYWORDS, add_mining, note_defaults
 from basketry.cli.flags import keywords
 from basketry.cli.output import add_output, emit
 from basketry.cli.source import add_source, load
-from basketry.measures import compare
+from basketry.measures.compare import compare
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,8 @@
 import argparse
 
 from basketry.cli.output import add_output, aside, emit, print_table
-from basketry.mining import association_rules, correlated_itemsets, frequent_itemsets
+from basketry.mining.itemsets import correlated_itemsets, frequent_itemsets
+from basketry.mining.rules import association_rules
 from basketry.shop import sample
 
 _SHOWN = 8

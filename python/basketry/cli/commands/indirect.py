@@ -8,7 +8,7 @@ from basketry.cli.flags import RUNNING, add_keywords, keywords
 from basketry.cli.negative import add_own_keywords
 from basketry.cli.output import add_output, emit
 from basketry.cli.source import add_source, load
-from basketry.negative import group_by_mediator, indirect_associations, mediator_table
+from basketry.negative.indirect import group_by_mediator, indirect_associations, mediator_table
 
 _SHARED = ("min_support", "min_count", *RUNNING)
 _OWN = ("max_pair_support", "min_dependence", "dependence", "max_mediator_size")

@@ -4,21 +4,21 @@ import argparse
 
 import polars as pl
 
-from basketry._options import DEFAULT_TOP
 from basketry.cli import summary_kinds
 from basketry.cli.flags import RUNNING, add_keywords, keywords
 from basketry.cli.output import add_output, emit, note
 from basketry.cli.source import add_source, load
 from basketry.cli.taxonomy import add_taxonomy, mine_generalized
-from basketry.mining import (
+from basketry.mining.itemsets import (
     closed_itemsets,
     correlated_itemsets,
     frequent_itemsets,
     maximal_itemsets,
-    scan_itemsets,
 )
 from basketry.mining.query import CORRELATIONS
-from basketry.negative import generalized_itemsets
+from basketry.mining.scan import scan_itemsets
+from basketry.run.checks import DEFAULT_TOP
+from basketry.taxonomy.generalized import generalized_itemsets
 
 _MINERS = {"all": frequent_itemsets, "closed": closed_itemsets, "maximal": maximal_itemsets}
 _MEASURES = tuple(f"min_{name}" for name in CORRELATIONS)

@@ -7,7 +7,7 @@ from pathlib import Path
 from basketry.cli.flags import add_keywords, keywords
 from basketry.cli.output import note
 from basketry.cli.source import add_source, load, protect_inputs
-from basketry.usage.reporting import DEFAULT_TITLE, page, report
+from basketry.reporting.report import DEFAULT_TITLE, page, report
 
 _KEYWORDS = ("threads", "progress")
 

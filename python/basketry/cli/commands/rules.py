@@ -5,19 +5,19 @@ from typing import Any
 
 import polars as pl
 
-from basketry._options import DEFAULT_TOP
 from basketry.baskets import Baskets
 from basketry.cli.flags import RUNNING, add_keywords, keywords
 from basketry.cli.output import add_output, emit, note
 from basketry.cli.source import add_source, load
 from basketry.cli.taxonomy import add_taxonomy, mine_generalized
 from basketry.errors import EmptyResultWarning, warn
-from basketry.measures import add_measures, min_max_rules, productive_rules, significance
-from basketry.measures.columns import rule_measure
-from basketry.measures.hypotheses import CORRECTIONS, TESTS
-from basketry.mining import association_rules
+from basketry.measures.columns import add_measures, rule_measure
+from basketry.measures.productive import min_max_rules, productive_rules
+from basketry.measures.significance import CORRECTIONS, TESTS, significance
 from basketry.mining.query import DEFAULT_RULE_SIZE, RANKINGS
-from basketry.negative import generalized_rules
+from basketry.mining.rules import association_rules
+from basketry.run.checks import DEFAULT_TOP
+from basketry.taxonomy.generalized import generalized_rules
 
 KEYWORDS = (
     *("min_support", "min_count", "min_confidence", "min_lift", "top", "max_size"),

@@ -2,11 +2,11 @@
 
 import argparse
 
+from basketry.chance.substitutes import substitutes
 from basketry.cli.flags import RUNNING, add_keywords, keywords, label
 from basketry.cli.negative import add_own_keywords
 from basketry.cli.output import add_output, emit
 from basketry.cli.source import add_source, load
-from basketry.negative import substitutes
 
 _SHARED = ("min_support", "min_count", "top", *RUNNING)
 _OWN = ("max_lift", "alpha")

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
+use crate::count::memo::Memo;
 use crate::rules::RuleTable;
-use crate::rules::memo::Memo;
 use crate::rules::table::{Counts, RuleSink};
-use crate::sink::Budget;
+use crate::runtime::Budget;
 use crate::{Baskets, Control, Flow, Index, Ratio};
 
 /// The rules that reach `min_confidence` from a generator to the rest of one of the `closed`

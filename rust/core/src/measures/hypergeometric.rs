@@ -130,7 +130,8 @@ impl Hypergeometric {
         }
         // The first count below the mode that is likelier than `k`.
         let below = self.least() as usize..mode as usize;
-        let likelier = crate::baskets::partition_point(below, |it| self.ln_mass(it as i64) <= bar);
+        let likelier =
+            crate::data::baskets::partition_point(below, |it| self.ln_mass(it as i64) <= bar);
         let (upper, lower) = (self.ln_at_least(k), self.ln_at_most(likelier as i64 - 1));
         let (high, low) = (upper.max(lower), upper.min(lower));
         (high + (low - high).exp().ln_1p()).min(0.0)

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::Sides;
 use super::sides::Rule;
-use crate::rules::memo::{Key, Memo};
+use crate::count::memo::{Key, Memo};
 use crate::{Baskets, Control, Flow, Index, MISSING, Ratio};
 
 /// The search of sub-rules recurses once per item.

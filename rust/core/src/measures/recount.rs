@@ -1,7 +1,7 @@
 //! Counts the rules of a table in any baskets.
 
 use super::Sides;
-use crate::rules::memo::Memo;
+use crate::count::memo::Memo;
 use crate::{Baskets, Control, Flow, Index, MISSING};
 
 /// For each rule, the numbers of baskets with both its sides, its antecedent, and its consequent.

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::rules::memo::{Key, Memo};
+use crate::count::memo::{Key, Memo};
 use crate::{Control, Flow};
 
 /// For an antecedent of this many items, bounds would cost more lookups than they save.

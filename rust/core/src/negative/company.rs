@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::tally::{Tallies, flags};
-use crate::sink::Budget;
+use crate::count::tally::{Tallies, flags};
+use crate::runtime::Budget;
 use crate::{Baskets, Control, Flow, MISSING};
 
 /// How many of a pair's mediators are named.

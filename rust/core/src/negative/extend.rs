@@ -1,6 +1,6 @@
 //! Adds categories and negated items to baskets.
 
-use crate::sink::Budget;
+use crate::runtime::Budget;
 use crate::{Baskets, Control, Flow, Found, MISSING};
 
 /// New items, and which baskets get them. Old and new items share a new set of codes.

@@ -6,7 +6,6 @@
 mod company;
 mod extend;
 mod queries;
-mod tally;
 
 pub use company::{Company, shared_company};
 pub use extend::{Extension, extend};

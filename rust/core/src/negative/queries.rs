@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::tally::{Tallies, Tally, flags};
+use crate::count::tally::{Tallies, Tally, flags};
 use crate::{Baskets, Control, Flow};
 
 /// A matrix of items, a query per row.

@@ -3,11 +3,12 @@
 use std::cmp::{Ordering, Reverse};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::memo::Memo;
 use super::table::{Counts, RuleSink, UNCOUNTED};
 use super::{By, RuleQuery, RuleTable};
-use crate::baskets::partition_point;
-use crate::sink::{Best, Budget};
+use crate::count::memo::Memo;
+use crate::data::baskets::partition_point;
+use crate::runtime::Budget;
+use crate::sink::Best;
 use crate::{Baskets, Control, Flow, Index};
 
 /// A fraction that orders rules as their measure does.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::judge::{Judge, judged};
 use super::{RuleQuery, RuleTable};
-use crate::search::root::Root;
+use crate::search::forms::root::Root;
 use crate::search::walk::{Descent, Miner, Node, Passed, Walker, walk};
 use crate::tidlist::Column;
 use crate::{Baskets, Control, Flow};

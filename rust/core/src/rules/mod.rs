@@ -2,12 +2,13 @@
 
 mod given;
 mod judge;
-pub(crate) mod memo;
 mod mined;
+mod splits;
 pub(crate) mod table;
 
 pub use given::rules_from;
 pub use mined::rules;
+pub use splits::{MissingSubset, Splits, Subsets};
 pub use table::{RuleColumns, RuleTable};
 
 use crate::Ratio;

@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::memo::Memo;
-use crate::buffer::{Buffer, LANES, copy_row};
-use crate::sink::{Budget, Pieces};
-use crate::unfilled::{Lists, Unfilled, UnfilledLists};
+use crate::count::memo::Memo;
+use crate::runtime::Budget;
+use crate::runtime::buffer::{Buffer, LANES, copy_row};
+use crate::runtime::unfilled::{Lists, Unfilled, UnfilledLists};
+use crate::sink::Pieces;
 use crate::{Baskets, Control, Cpu, Flow, Index};
 
 /// A piece ends at about this many items, so that its rows stay in the cache while they are filled.

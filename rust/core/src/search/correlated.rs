@@ -6,7 +6,7 @@
 
 use super::walk::{Descent, Miner, Node, Passed, Walker};
 use super::{Correlation, Kind, Sizes};
-use crate::baskets::partition_point;
+use crate::data::baskets::partition_point;
 use crate::mean::ROUNDING;
 use crate::sink::{Path, Sink};
 use crate::{Baskets, Flow, Mean};

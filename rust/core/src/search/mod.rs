@@ -2,21 +2,20 @@
 
 mod correlated;
 mod counts;
+pub(crate) mod forms;
 mod frequent;
 mod plan;
-mod repeats;
-pub(crate) mod root;
-mod rows;
 mod table;
 pub(crate) mod walk;
 
 use num_bigint::BigUint;
 
-use crate::sink::{Budget, Outlet, Path, Sink, Tally, Top, Trie, TrieSink};
+use crate::runtime::Budget;
+use crate::sink::{Outlet, Path, Sink, Tally, Top, Trie, TrieSink};
 use crate::{Baskets, Control, Flow, Mean, Ratio};
 use correlated::{Correlated, Setting};
+use forms::root::Root;
 use frequent::Frequent;
-use root::Root;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
+use super::forms::rows::{Rows, Shape};
 use super::plan::{NARROWED_FROM, Narrowing, Outlook};
-use super::rows::{Rows, Shape};
 use super::walk::{Descent, Node, Passed, Walker};
 use crate::Flow;
-use crate::buffer::Buffer;
+use crate::runtime::buffer::Buffer;
 use crate::tidlist::{Bitmaps, Column, Crosswise};
 
 #[derive(Default, Clone, Copy, PartialEq)]

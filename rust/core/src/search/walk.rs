@@ -11,10 +11,10 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
-use super::root::Root;
-use super::rows::Gathered;
+use super::forms::root::Root;
+use super::forms::rows::Gathered;
 use super::table::{Form, Table};
-use crate::buffer::Buffer;
+use crate::runtime::buffer::Buffer;
 use crate::tidlist::{Chosen, Column, Cpu, Packer};
 use crate::{Control, Flow};
 

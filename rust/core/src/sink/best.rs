@@ -3,8 +3,8 @@
 use std::collections::BinaryHeap;
 use std::sync::{Mutex, MutexGuard};
 
-use super::Budget;
 use crate::Flow;
+use crate::runtime::Budget;
 
 /// The `top` smallest keys offered so far.
 pub struct Best<'a, K> {

@@ -4,7 +4,7 @@ use num_traits::{AsPrimitive, PrimInt};
 
 use super::path::OPTIONAL;
 use super::trie::{MAX_OPTIONAL, Piece};
-use crate::buffer::{Buffer, LANES};
+use crate::runtime::buffer::{Buffer, LANES};
 use crate::{Cpu, Sizes};
 
 /// An integer with room for every item code, and a larger value. The narrower, the faster.

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::decode::{Code, Decoder};
 use super::trie::Trie;
-use crate::unfilled::{Lists, Unfilled, UnfilledLists};
+use crate::runtime::unfilled::{Lists, Unfilled, UnfilledLists};
 use crate::{Control, Cpu, Flow, Mean};
 
 /// A table of itemsets. The items of each are in ascending order.

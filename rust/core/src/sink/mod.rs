@@ -1,7 +1,6 @@
 //! What takes the itemsets that a search finds: a trie, a count, or the best few.
 
 mod best;
-mod budget;
 mod decode;
 mod fill;
 mod path;
@@ -11,7 +10,6 @@ mod top;
 mod trie;
 
 pub use best::Best;
-pub use budget::Budget;
 pub use fill::ItemsetColumns;
 pub use path::Path;
 pub use pieces::Pieces;

@@ -1,7 +1,7 @@
 //! Results that were gathered piece by piece, within a budget.
 
-use super::Budget;
 use crate::Flow;
+use crate::runtime::Budget;
 
 /// Finished pieces of a result, in order.
 pub struct Pieces<'a, P> {

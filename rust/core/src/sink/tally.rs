@@ -4,7 +4,8 @@ use std::mem::take;
 
 use num_bigint::BigUint;
 
-use super::{Budget, Path, Sink};
+use super::{Path, Sink};
+use crate::runtime::Budget;
 use crate::{Flow, Sizes};
 
 /// The budget is told once this many itemsets have gathered.

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use itertools::Itertools;
 
-use super::{Best, Budget, Path, Sink};
+use super::{Best, Path, Sink};
 use crate::mean::{Cosine, ROUNDING};
+use crate::runtime::Budget;
 use crate::{Flow, Sizes};
 
 /// An itemset's place. Smaller is better.

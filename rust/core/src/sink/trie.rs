@@ -2,7 +2,8 @@
 
 use std::mem::take;
 
-use super::{Budget, Path, Pieces, Sink};
+use super::{Path, Pieces, Sink};
+use crate::runtime::Budget;
 use crate::{Flow, Sizes};
 
 /// One step of the trie stands for at most 2 to the power of this many itemsets.

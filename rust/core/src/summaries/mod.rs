@@ -1,7 +1,7 @@
 //! Small sets of patterns with no support threshold.
 
-mod around;
 mod compression;
+mod each_item;
 mod per_item;
 mod scaling;
 mod spatial;

@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use itertools::Itertools;
 
-use super::around::{each_item, joined, settled};
+use super::each_item::{each_item, joined, settled};
+use crate::runtime::Budget;
 use crate::search::search;
-use crate::sink::{Best, Budget, Path, Sink, TrieSink};
+use crate::sink::{Best, Path, Sink, TrieSink};
 use crate::{Baskets, Control, Flow, Kind, Query, Sizes, Trie};
 
 /// The `top` closed itemsets of each item in turn, by descending count and then lexicographically,

@@ -5,7 +5,7 @@ use std::mem::take;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::around::each_item;
+use super::each_item::each_item;
 use crate::{Baskets, Control, Flow};
 
 /// How many matrices of its size are alive at once while the eigenvectors are found.

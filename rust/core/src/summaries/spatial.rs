@@ -8,10 +8,11 @@
 
 use itertools::Itertools;
 
-use super::around::{each_item, joined, settled};
-use crate::search::root::Root;
+use super::each_item::{each_item, joined, settled};
+use crate::runtime::Budget;
+use crate::search::forms::root::Root;
 use crate::search::walk::{Descent, Miner, Node, Passed, Walker, walk};
-use crate::sink::{Budget, Path, Sink, TrieSink};
+use crate::sink::{Path, Sink, TrieSink};
 use crate::{Baskets, Control, Flow, Sizes, Trie};
 
 const OUTSIDE: u8 = 0;

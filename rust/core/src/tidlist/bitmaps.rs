@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
 use super::Cpu;
 use super::kernels::{self, BATCH, LINE, combine, ones};
-use crate::buffer::Buffer;
+use crate::runtime::buffer::Buffer;
 
 /// Words after the last bitmap: enough for a batch of narrow ones.
 const PADDING: usize = BATCH * LINE / 2;

@@ -6,7 +6,7 @@
 use super::kernels::{LINE, keep_loop_rolled, ones};
 use super::pack::Tile;
 use super::{Bitmaps, Column, Cpu};
-use crate::buffer::Buffer;
+use crate::runtime::buffer::Buffer;
 
 /// A bit for each of [`BLOCK`] columns.
 type Block = [u64; 4];

@@ -2,7 +2,7 @@
 
 use super::kernels::{LINE, keep_loop_rolled, ones, words_of};
 use super::{Bitmaps, Column, Cpu};
-use crate::buffer::Buffer;
+use crate::runtime::buffer::Buffer;
 
 /// 64 columns of one line each or, transposed, 512 rows of one word each.
 #[repr(align(64))]

@@ -16,7 +16,8 @@ use rayon::prelude::*;
 use super::candidates::Candidates;
 use super::table::{Distinct, Table};
 use super::trial::{Insertion, Trial};
-use crate::sink::{Budget, Path, Sink, TrieSink};
+use crate::runtime::Budget;
+use crate::sink::{Path, Sink, TrieSink};
 use crate::{Baskets, Control, Flow, Index, Sizes, Trie};
 
 /// A change must save more bits than this.

@@ -1,0 +1,102 @@
+from . import errors as errors
+from . import mlxtend as mlxtend
+from . import plot as plot
+from . import shop as shop
+from . import spark as spark
+from .baskets import Baskets
+from .chance.substitutes import substitutes
+from .errors import BasketryWarning, EmptyResultWarning, InputError, TooManyResults
+from .measures.columns import add_measures, list_measures, measure
+from .measures.compare import compare
+from .measures.diversity import compare_diversity, diversity
+from .measures.evaluate import evaluate
+from .measures.interestingness import interestingness
+from .measures.intervals import confidence_interval
+from .measures.productive import min_max_rules, productive_rules
+from .measures.significance import significance
+from .mining.itemsets import (
+    closed_itemsets,
+    correlated_itemsets,
+    count_itemsets,
+    expand_closed,
+    frequent_itemsets,
+    maximal_itemsets,
+)
+from .mining.rules import association_rules
+from .mining.scan import scan_itemsets
+from .negative.correlations import negative_correlations
+from .negative.exceptions import exception_rules
+from .negative.indirect import group_by_mediator, indirect_associations, mediator_table
+from .negative.mixed import add_negated_items, mixed_count, mixed_count_bounds, negated_itemsets
+from .negative.rare import infrequent_itemsets, minimal_rare_itemsets
+from .negative.rules import negative_rules
+from .reading.read import read
+from .recommending.recommend import recommend
+from .reporting.report import report
+from .saving.results import read_results, write
+from .shop import sample
+from .summaries.compression import compressed_size, compressing_itemsets
+from .summaries.per_item import top_itemsets_per_item
+from .summaries.space import ItemSpace, item_space
+from .summaries.spatial import spatial_itemsets
+from .taxonomy.generalized import generalized_itemsets, generalized_rules
+from .taxonomy.negative import taxonomy_negative_itemsets, taxonomy_negative_rules
+
+__version__: str
+
+__all__ = [
+    "BasketryWarning",
+    "Baskets",
+    "EmptyResultWarning",
+    "InputError",
+    "ItemSpace",
+    "TooManyResults",
+    "add_measures",
+    "add_negated_items",
+    "association_rules",
+    "closed_itemsets",
+    "compare",
+    "compare_diversity",
+    "compressed_size",
+    "compressing_itemsets",
+    "confidence_interval",
+    "correlated_itemsets",
+    "count_itemsets",
+    "diversity",
+    "evaluate",
+    "exception_rules",
+    "expand_closed",
+    "frequent_itemsets",
+    "generalized_itemsets",
+    "generalized_rules",
+    "group_by_mediator",
+    "indirect_associations",
+    "infrequent_itemsets",
+    "interestingness",
+    "item_space",
+    "list_measures",
+    "maximal_itemsets",
+    "measure",
+    "mediator_table",
+    "min_max_rules",
+    "minimal_rare_itemsets",
+    "mixed_count",
+    "mixed_count_bounds",
+    "negated_itemsets",
+    "negative_correlations",
+    "negative_rules",
+    "productive_rules",
+    "read",
+    "read_results",
+    "recommend",
+    "report",
+    "sample",
+    "scan_itemsets",
+    "significance",
+    "spatial_itemsets",
+    "substitutes",
+    "taxonomy_negative_itemsets",
+    "taxonomy_negative_rules",
+    "top_itemsets_per_item",
+    "write",
+]

@@ -1,0 +1,151 @@
+"""Tests whether rules hold more often than chance would have them."""
+
+import math
+from collections.abc import Iterator
+
+import polars as pl
+
+from basketry.baskets import Data, as_baskets
+from basketry.errors import InputError
+from basketry.measures import corrections
+from basketry.measures.contingency import Cells, Tail
+from basketry.measures.definitions import RULE_MEASURES
+from basketry.measures.recount import counts_in, own_counts
+from basketry.run.checks import Threshold, choice, fraction, whole, whole_or_none
+from basketry.run.job import Job
+from basketry.schemas import SIDES, check_rules, first_row
+
+TESTS = ("fisher", "chi_squared")
+CORRECTIONS = ("layered", *corrections.CORRECTIONS)
+
+_SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
+
+
+def significance(
+    rules: pl.DataFrame,
+    data: Data,
+    *,
+    test: str = "fisher",
+    alternative: str = "greater",
+    correction: str = "layered",
+    alpha: Threshold = 0.05,
+    max_size: int | None = None,
+    max_consequent_size: int | None = None,
+    n_tests: int | None = None,
+) -> pl.DataFrame:
+    """Test each rule against the independence of its sides, allowing for the whole search.
+
+    Mined rules were picked for looking strong, so the correction counts every rule that the miner
+    could have returned, not only the rows of the table.
+
+    Args:
+        rules: A table of rules.
+        data: The baskets that they were mined from or, with `n_tests`, any to test them in.
+        test: `"fisher"`, which is exact, or `"chi_squared"`, with no continuity correction.
+        alternative: `"greater"` for sides that attract, `"less"` for sides that repel.
+        correction: `"layered"`, `"bonferroni"` or `"holm"` bound the chance of any false rule;
+            `"benjamini_hochberg"` or `"benjamini_yekutieli"` their share; `"none"` nothing.
+        alpha: That bound.
+        max_size: The limit used in mining. The default is the longest basket.
+        max_consequent_size: The limit used in mining. The default is none.
+        n_tests: The number of rules to correct for, if they were fixed before `data` was seen. It
+            is at least the number of rows, and turns `"layered"` into `"bonferroni"`.
+
+    Returns:
+        The rules with `p_value`, its natural logarithm `log_p_value`, which never underflows,
+        `p_adjusted` and `significant`.
+
+    Examples:
+        >>> from basketry import association_rules
+        >>> data = [["tea", "jam"]] * 10 + [["egg"]] * 10
+        >>> tested = significance(association_rules(data), data)
+        >>> tested.select("p_value", "p_adjusted", "significant").row(0)
+        (5.41...e-06, 3.24...e-05, True)
+    """
+    choice("test", test, TESTS)
+    greater = choice("alternative", alternative, ("greater", "less")) == "greater"
+    choice("correction", correction, CORRECTIONS)
+    level = float(fraction("alpha", alpha))
+    longest = whole_or_none("max_size", max_size)
+    widest = whole_or_none("max_consequent_size", max_consequent_size)
+    rules = check_rules(rules, SIDES, "significance")
+    _check_sizes(rules, longest, widest)
+    with Job(progress=None, label="testing") as job:
+        baskets = as_baskets(data, job)
+        if n_tests is None:
+            counts = own_counts(rules, baskets, job, "significance", f"pass n_tests={len(rules)}")
+        elif whole("n_tests", n_tests) < rules.height:
+            raise ValueError(f"n_tests={n_tests} is below the number of rules, {rules.height}.")
+        else:
+            counts = counts_in(rules, baskets, job, "significance")
+    tail: Tail = "greater" if greater else "less"
+    tested = Cells().log_tail(tail) if test == "fisher" else _log_chi_squared_p(greater)
+    log_p = counts.lazy().select(tested).collect().to_series()
+
+    if n_tests is not None or correction == "none" or rules.is_empty():
+        plain = "bonferroni" if correction == "layered" else correction
+        adjusted = corrections.adjust(log_p, plain, math.log(n_tests or 1))
+    else:
+        items = baskets._core.n_items
+        longest = longest or baskets._sizes().to_frame().max().item() or 0
+        if (row := first_row(rules, _SIZE.is_between(2, min(longest, items)).not_())) is not None:
+            raise InputError(
+                f"The rule in row {row} cannot be mined from this data, whose {items:,} items make "
+                f"rules of 2 to {min(longest, items)}. Pass the baskets that it was mined from, "
+                "or max_size, or n_tests."
+            )
+        layers = pl.Series([*_log_layers(items, longest, widest)])
+        if correction == "layered":
+            own = layers.gather(rules.select(_SIZE - 2).to_series())
+            adjusted = (log_p + own + math.log(longest - 1)).clip(upper_bound=0)
+        else:
+            largest = max(layers)
+            log_tests = largest + math.log((layers - largest).exp().sum())
+            adjusted = corrections.adjust(log_p, correction, max(log_tests, math.log(len(rules))))
+    return rules.with_columns(
+        p_value=log_p.exp(),
+        log_p_value=log_p,
+        p_adjusted=adjusted.exp(),
+        significant=adjusted.exp() <= level,
+    )
+
+
+def _check_sizes(rules: pl.DataFrame, longest: int | None, widest: int | None) -> None:
+    limits = {
+        "max_size": (longest, _SIZE),
+        "max_consequent_size": (widest, pl.col("consequent").list.len()),
+    }
+    for name, (limit, size) in limits.items():
+        if limit and rules.height and (row := first_row(rules, size > limit)) is not None:
+            raise InputError(
+                f"The rule in row {row} is longer than {name}={limit} allows. Pass the limit that "
+                "was used in mining."
+            )
+
+
+def _log_layers(items: int, longest: int, widest: int | None) -> Iterator[float]:
+    """The logarithm of the number of possible rules with 2 items, with 3, and so on."""
+    log_itemsets = math.log(items)
+    # The subsets of at most `widest` items among `size - 1`, and those of exactly `widest`.
+    subsets, full = 0, 0
+    for size in range(2, min(longest, items) + 1):
+        log_itemsets += math.log((items - size + 1) / size)
+        if widest is None or size <= widest:
+            yield log_itemsets + size * math.log(2) + math.log1p(-(2.0 ** (1 - size)))
+            continue
+        subsets, full = (subsets, full) if full else (2**widest, 1)
+        subsets, full = 2 * subsets - full, full * size // (size - widest)
+        yield log_itemsets + math.log(subsets - 1)
+
+
+def _log_chi_squared_p(greater: bool) -> pl.Expr:
+    cells = Cells()
+    half = RULE_MEASURES["chi_squared"].expression(cells) / 2
+    tail = half.sqrt().erfc() / 2
+    # Where erfc underflows, its asymptotic series is exact to rounding.
+    step = 1 / (2 * half)
+    series = (-step * (1 - 3 * step * (1 - 5 * step * (1 - 7 * step)))).log1p()
+    far = series - half - (4 * math.pi * half).log() / 2
+    tested = cells.D > 0 if greater else cells.D < 0
+    log_p = pl.when(~tested).then((-tail).log1p()).when(half < 600).then(tail.log()).otherwise(far)
+    return log_p.fill_null(0.0)

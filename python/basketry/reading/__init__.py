@@ -1,0 +1,1 @@
+"""Turns files, tables, lists and matrices into coded baskets."""

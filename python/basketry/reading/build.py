@@ -1,0 +1,199 @@
+"""Carries out a plan: turns each batch into keys and items, and hands them to the core."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from basketry import _core
+from basketry.errors import InputError
+from basketry.reading.columns import (
+    amounts,
+    as_item_lists,
+    as_items,
+    as_key,
+    from_key,
+    integers_if_plain,
+    is_text,
+)
+from basketry.reading.infer import suggestions as advice
+from basketry.reading.infer.layout import Plan
+from basketry.reading.joined import Splitter
+from basketry.reading.lists import MISSING, REPEATED, Contents
+from basketry.reading.tables import Batch, Part, Table, pick, with_last
+from basketry.run.job import Job
+
+NEGATIVE = "negative quantity"
+
+
+def build(table: Table, plan: Plan, job: Job) -> Contents:
+    """Read and encode a table. Memory follows the codes, and not the table."""
+    builder, rows, key_types = None, 0, {}
+    for keys, items in _PARTS[plan.layout](table, plan, job):
+        keys = [part for key in keys for part in _fields(key)]
+        frame = with_last(map(as_key, keys), items).rechunk()
+        if builder is None:
+            builder = _core.encode.Builder(frame, trim=table.name is not None)
+            key_types = {key.name: key.dtype for key in keys}
+        builder.push(frame, job)
+        rows += frame.height
+    assert builder is not None
+    labels = _labels(pl.DataFrame(builder.labels()).to_series(), table, plan)
+    core, keys_found, missing, repeats = builder.finish(labels.to_frame(), job)
+    ids = table.ids if keys_found is None else _ids(pl.DataFrame(keys_found), key_types, table)
+    if plan.layout != "long" and ids is not None:
+        _check_ids(ids, rows, plan)
+    dropped = table.dropped
+    dropped["missing basket id"] += builder.keyless
+    # In rows, empty cells are only padding.
+    dropped[MISSING] += 0 if plan.layout == "rows" else missing
+    dropped[REPEATED] += repeats
+    dropped.update({f"column {name}": rows for name in plan.given.get("ignore", ())})
+    return Contents(core, _describe(table, plan), ids, dict(dropped))
+
+
+def _fields(key: pl.Series) -> list[pl.Series]:
+    return key.struct.unnest().get_columns() if key.dtype == pl.Struct else [key]
+
+
+def _labels(found: pl.Series, table: Table, plan: Plan) -> pl.Series:
+    labels = table.labels(plan.cells).gather(found) if plan.layout == "onehot" else found
+    if table.name is not None and labels.dtype == pl.String:
+        labels = labels.str.strip_chars().str.normalize("NFC")
+    return table.rename(integers_if_plain(labels) if table.untyped else labels)
+
+
+def _ids(keys: pl.DataFrame, types: dict[str, Any], table: Table) -> pl.Series:
+    columns = [
+        (integers_if_plain(key) if table.untyped else from_key(key, dtype)).alias(name)
+        for key, (name, dtype) in zip(keys, types.items(), strict=True)
+    ]
+    return columns[0] if len(columns) == 1 else pl.DataFrame(columns).to_struct()
+
+
+def _check_ids(ids: pl.Series, rows: int, plan: Plan) -> None:
+    if plan.guessed_key and len(ids) != rows:
+        raise advice.Undecided(
+            f"Column {plan.keys[0]!r} starts like an id, but later rows repeat it or lack it.",
+            advice.by_row(plan.layout, plan.keys, plan.given),
+        )
+    last = ids[-1] if plan.guessed_key and len(ids) > 1 else None
+    if isinstance(last, str) and re.fullmatch(r"((grand )?totals?|sum):?", last.lower()):
+        raise InputError(f"The last row, {last!r}, adds up the others and is no basket. Remove it.")
+
+
+def _describe(table: Table, plan: Plan) -> str:
+    parts = [plan.layout]
+    if plan.keys:
+        parts.append(f"basket: {' + '.join(plan.keys)}")
+    if plan.layout == "long":
+        parts.append(f"item: {plan.cells[0]}")
+    return f"{table.name or 'a table'} ({', '.join(parts)})"
+
+
+def _long(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+    quantity = plan.given.get("quantity")
+    columns = [*plan.keys, *plan.cells]
+    for batch in table.batches([*columns, quantity] if quantity else columns):
+        frame = pick(batch.frame, columns)
+        if quantity:
+            frame = frame.filter(_bought(batch, quantity, table))
+        *keys, items = frame.get_columns()
+        yield keys, as_items(items)
+
+
+def _bought(batch: Batch, quantity: str, table: Table) -> pl.Series:
+    found = amounts(
+        batch.frame[quantity],
+        lambda at: f"Column {quantity!r}, {batch.place(at)},",
+        "Correct it, or name another column in quantity=.",
+    )
+    bought = found if found.dtype == pl.Boolean else found > 0
+    table.dropped["quantity <= 0"] += int((~bought).sum())
+    table.dropped["missing quantity"] += bought.null_count()
+    return bought
+
+
+def _lists(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+    # The core trims the cells of files.
+    split = Splitter(trim=table.name is None)
+    for frame, _ in table.batches([*plan.keys, *plan.cells]):
+        *keys, cells = frame.get_columns()
+        if not isinstance(cells.dtype, pl.List | pl.Array):
+            cells = split(cells.cast(pl.String)) if is_text(cells.dtype) else _singly(cells)
+        table.dropped[MISSING] += cells.null_count()
+        yield keys, as_item_lists(cells)
+
+
+def _singly(cells: pl.Series) -> pl.Series:
+    return as_items(cells).to_frame().select(pl.concat_list(pl.first())).to_series()
+
+
+def _rows(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+    return table.rows(plan.keys, plan.cells)
+
+
+def _onehot(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+    """Items are the positions of their columns, until `_labels` names them."""
+    if sparse := table.marked(plan.keys, plan.cells, job):
+        yield sparse
+        return
+    for batch in table.batches([*plan.keys, *plan.cells]):
+        columns = batch.frame.get_columns()
+        keys, cells = columns[: len(plan.keys)], columns[len(plan.keys) :]
+        by_type = defaultdict(list)
+        for at, column in enumerate(cells):
+            by_type[column.dtype].append(at)
+        marks = pl.concat(_marks(batch, cells, alike, table) for alike in by_type.values())
+        lists = _core.encode.gather(marks.rechunk(), batch.frame.height, job)
+        yield keys, pl.DataFrame(lists).to_series()
+
+
+def _marks(batch: Batch, cells: list[pl.Series], alike: list[int], table: Table) -> pl.DataFrame:
+    """The row and column of each purchase in the columns `alike`, which are read as one."""
+    height = max(batch.frame.height, 1)
+    found = amounts(
+        pl.concat([cells[at] for at in alike], rechunk=True),
+        lambda at: f"Column {cells[alike[at // height]].name!r}, {batch.place(at % height)},",
+        "If the column is no item, name it in basket= or ignore=. If its values are items, pass "
+        'layout="categorical".',
+    )
+    if found.dtype != pl.Boolean:
+        table.dropped[NEGATIVE] += int((found < 0).sum())
+        found = found > 0
+    at = found.arg_true().cast(pl.UInt32)
+    column = pl.Series(alike, dtype=pl.UInt32).gather(at // height)
+    return pl.DataFrame({"row": at % height, "column": column})
+
+
+def _categorical(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+    for frame, _ in table.batches([*plan.keys, *plan.cells]):
+        items = [
+            _attribute(pl.nth(at), column, table.name is not None)
+            for at, column in enumerate(frame)
+            if at >= len(plan.keys)
+        ]
+        yield pick(frame, plan.keys).get_columns(), frame.select(pl.concat_list(items)).to_series()
+
+
+def _attribute(cell: pl.Expr, column: pl.Series, trim: bool) -> pl.Expr:
+    dtype = column.dtype
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
+        raise InputError(f"Column {column.name!r} holds {dtype} values. Name it in ignore=.")
+    text = cell.cast(pl.String)
+    if dtype.is_float():
+        text = cell.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    text = text.str.strip_chars() if trim else text
+    name = column.name.strip() if trim else column.name
+    return pl.when(text != "").then(pl.lit(f"{name}=") + text)
+
+
+_PARTS = {
+    "long": _long,
+    "lists": _lists,
+    "rows": _rows,
+    "onehot": _onehot,
+    "categorical": _categorical,
+}

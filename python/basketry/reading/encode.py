@@ -1,0 +1,114 @@
+"""Encodes data in any layout.
+
+Lists and matrices go straight to the core. All else becomes a `Table`, for which `decide` makes a
+plan that `build` carries out batch by batch.
+"""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import polars as pl
+
+from basketry import _core
+from basketry.errors import InputError, warn
+from basketry.reading.build import build
+from basketry.reading.infer.layout import decide
+from basketry.reading.infer.suggestions import Undecided
+from basketry.reading.lists import Contents as Contents
+from basketry.reading.lists import from_iterable, from_lists
+from basketry.reading.options import Options as Options
+from basketry.reading.tables import FrameTable, LazyTable, Table
+from basketry.run.job import Job
+
+NO_OPTIONS = Options()
+
+
+def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> Contents:
+    """Encode `data`, with the options of `Baskets`."""
+    if options.only_lists:
+        if isinstance(data, pl.Series) and isinstance(data.dtype, pl.List | pl.Array):
+            return from_lists(data, job)
+        if isinstance(data, list | tuple):
+            return from_iterable(data, job)
+    if _is(data, "numpy", "ndarray") or _is(data, "scipy.sparse", "sparray", "spmatrix"):
+        from basketry.reading.formats import matrices
+
+        if (contents := matrices.encode(data, options, job)) is not None:
+            return contents
+        data = matrices.as_frame(data)
+    table = _as_table(data, options)
+    if table is None:
+        return from_iterable(data, job)
+    return build(table, decide(table, options), job)
+
+
+def warn_of_case_twins(contents: Contents) -> None:
+    """Name the labels that may be one item, typed in two ways."""
+    if twins := _core.encode.case_twins(contents.core):
+        named = "; ".join(f"{first!r} and {second!r}" for first, second in twins[:5])
+        more = f"; and {len(twins) - 5:,} more" if len(twins) > 5 else ""
+        warn(f"Some labels differ only in letter case, and stay distinct items: {named}{more}.")
+
+
+def _is(data: object, module: str, *classes: str) -> bool:
+    """`isinstance` for a library that need not be installed, or imported."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(data, tuple(getattr(loaded, it) for it in classes))
+
+
+def _as_table(data: Any, options: Options) -> Table | None:
+    """The data as a table, or `None` if it is an iterable of baskets."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, pl.LazyFrame):
+        return LazyTable(data)
+    if _is(data, "pandas", "DataFrame", "Series"):
+        from basketry.reading.formats.pandas import PandasTable
+
+        return PandasTable(data, options)
+    if isinstance(data, pl.DataFrame):
+        return FrameTable(data)
+    if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+        column = data if isinstance(data, pl.Series) else pl.Series(data)
+        if column.dtype == pl.Struct:
+            return FrameTable(column.struct.unnest())
+        return FrameTable(column.to_frame(column.name or "items"))
+    if isinstance(data, str | bytes | os.PathLike):
+        raise InputError(f"{data!r:.80} is not a list of baskets. For a file, call read(path).")
+    if not isinstance(data, Iterable):
+        raise InputError(
+            f"Cannot read baskets from {type(data).__name__}. Pass lists of items, or a frame."
+        )
+    if isinstance(data, Mapping) and options.only_lists:
+        return _of_mapping(data, options)
+    return None if options.only_lists else FrameTable(_as_frame(data))
+
+
+def _of_mapping(data: Mapping[Any, Any], options: Options) -> Table:
+    """Baskets by their ids, unless they could as well be the columns of a table."""
+    lengths = {len(it) if isinstance(it, list | tuple) else None for it in data.values()}
+    named = all(isinstance(key, str) for key in data)
+    if options.layout is None and named and len(lengths) == 1 and None not in lengths:
+        raise Undecided(
+            "The dict may hold baskets by their ids, or the columns of a table. For a table, "
+            "pass polars.DataFrame(data).",
+            [("an entry per basket", {"layout": "lists"})],
+        )
+    column, missing = _core.encode.to_list_column(data.values())
+    table = FrameTable(pl.DataFrame(column))
+    table.ids = _as_frame({"basket": list(data)}).to_series()
+    table.dropped["missing item"] += missing
+    return table
+
+
+def _as_frame(data: Any) -> pl.DataFrame:
+    """A dict of columns, or an iterable of rows, as a frame."""
+    try:
+        if isinstance(data, Mapping):
+            return pl.DataFrame(data)
+        return pl.DataFrame(list(data), orient="row", infer_schema_length=None)
+    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
+        reason = str(error).partition("\n")[0]
+        raise InputError(f"The data is not a table with one type per column: {reason}") from error

@@ -1,0 +1,1 @@
+"""Finds how a table holds its baskets, or the calls that would say."""

@@ -1,0 +1,160 @@
+"""Settles which columns of a table hold what, from the options and the first rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import polars as pl
+
+from basketry.errors import InputError
+from basketry.reading.columns import is_text
+from basketry.reading.infer import names, shapes
+from basketry.reading.infer import suggestions as advice
+from basketry.reading.joined import is_joined
+from basketry.reading.options import Options
+from basketry.reading.tables import Table, pick
+
+_BY_ROW = ("rows", "onehot", "categorical")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to read a table."""
+
+    layout: str
+    keys: Sequence[str]
+    # The column of items, or all the columns that hold them.
+    cells: Sequence[str]
+    # The options that were given, with the columns' own spelling.
+    given: advice.Keywords
+    # Whether the key was taken for an id from the first rows, so that no two rows may share it.
+    guessed_key: bool = False
+
+
+def decide(table: Table, options: Options) -> Plan:
+    """The one reading that the options and the content leave, or else `Undecided`."""
+    given = _resolve(options, table.columns)
+    keys, item = given.get("basket", []), given.get("item")
+    layout = options.layout or (None if item else table.layout)
+    taken = {*keys, *given.get("ignore", ()), options.quantity and given["quantity"]}
+    free = [item] if item else [name for name in table.columns if name not in taken]
+    if not free:
+        raise InputError("No column is left to hold the items.")
+    needed = [*keys, *free, *([given["quantity"]] if options.quantity else [])]
+    if layout in _BY_ROW:
+        plan = _by_row(table, layout, free, given)
+    elif len(free) == 1:
+        plan = _one_column(table.head(needed)[free[0]], layout, given)
+    else:
+        plan = _infer(pick(table.head(needed), free), layout, given)
+    if plan is None or (options.quantity and plan.layout != "long"):
+        head = table.head(table.columns)
+        raise advice.Undecided(
+            "The content does not decide how to read this table.",
+            advice.readings(head, given),
+            chain([head.columns], head.head(4).rows()),
+        )
+    return plan
+
+
+def _resolve(options: Options, columns: Sequence[str]) -> advice.Keywords:
+    given: advice.Keywords = {}
+    for option, value in vars(options).items():
+        if option == "layout" and value:
+            given[option] = value
+        elif isinstance(value, str):
+            given[option] = names.resolve(value, columns)
+        elif value:
+            given[option] = [names.resolve(name, columns) for name in value]
+    named = [names.resolve(name, columns) for name in options.columns]
+    if twice := [name for at, name in enumerate(named) if named.index(name) < at]:
+        raise InputError(f"Column {twice[0]!r} is named twice, and can play only one part.")
+    if options.item and options.layout in _BY_ROW:
+        raise InputError(f"The {options.layout} layout has no column of items. Leave out item=.")
+    if options.quantity and options.layout not in (None, "long"):
+        raise InputError("Only the long layout has a column of quantities. Leave out quantity=.")
+    return given
+
+
+def _one_column(cells: pl.Series, layout: str | None, given: advice.Keywords) -> Plan | None:
+    """The plan where only one column can hold the items."""
+    keys = given.get("basket", [])
+    if cells.dtype.is_nested():
+        layout = "lists"
+    elif layout is None and cells.dtype == pl.Boolean and "item" not in given:
+        layout = "onehot"
+    elif layout is None and keys:
+        layout = None if is_joined(cells) else "long"
+    elif layout is None and is_text(cells.dtype):
+        layout = "lists" if "item" not in given or is_joined(cells) else None
+    if layout is None or (layout == "long" and not keys):
+        return None
+    return Plan(layout, keys, [cells.name], given)
+
+
+def _by_row(table: Table, layout: str, free: list[str], given: advice.Keywords) -> Plan | None:
+    """The plan for a layout that is known and has a basket a row. One column may be its id."""
+    if "basket" in given or len(free) == 1:
+        return Plan(layout, given.get("basket", []), free, given)
+    if layout != "onehot" and not any(map(names.says_basket, free)):
+        return Plan(layout, [], free, given)
+    ids = _ids(table.head(free), layout)
+    if ids is None:
+        return None
+    return Plan(layout, ids, [name for name in free if name not in ids], given, bool(ids))
+
+
+def _ids(head: pl.DataFrame, layout: str) -> list[str] | None:
+    """The column of ids, if any. `None` if one is named like that, but is not."""
+    named = [head[name] for name in head.columns if names.says_basket(name)]
+    ids = [column.name for column in named if shapes.is_id(column)]
+    others = [column for column in named if column.name not in ids]
+    if len(ids) > 1 or (layout == "rows" and others):
+        return None
+    if layout != "onehot":
+        return ids
+    if not all(shapes.are_flags(column.to_frame()) for column in others):
+        return None
+    for column in () if ids else (head[:, 0], head[:, -1]):
+        alone = column.to_frame()
+        # A few quantities can differ by chance, and so can any number of weights.
+        if shapes.are_numbers(alone):
+            telling = (
+                len(column) >= 10 and column.cast(pl.String).str.contains(r"^\s*\d+\s*$").all()
+            )
+        else:
+            telling = not shapes.are_flags(alone)
+        if telling and shapes.is_id(column):
+            return [column.name]
+    return ids
+
+
+def _infer(head: pl.DataFrame, layout: str | None, given: advice.Keywords) -> Plan | None:
+    """The plan for several columns that no option accounts for."""
+    columns = head.columns
+    if len(columns) == 2 and "basket" not in given:
+        for key, cells in (columns, columns[::-1]):
+            if head[cells].dtype.is_nested() and shapes.is_id(head[key]):
+                return Plan("lists", [key], [cells], given, guessed_key=True)
+            if names.says_basket(key) and names.says_item(cells):
+                return _one_column(head[cells], layout, {**given, "basket": [key]})
+    if layout is not None or head.is_empty():
+        return None
+    for candidate in ("onehot", "rows"):
+        ids = [] if "basket" in given else _ids(head, candidate)
+        if ids is None:
+            continue
+        rest = [name for name in columns if name not in ids]
+        if _has_layout(pick(head, rest), candidate):
+            return Plan(candidate, given.get("basket", ids), rest, given, bool(ids))
+    return None
+
+
+def _has_layout(cells: pl.DataFrame, layout: str) -> bool:
+    if layout == "rows":
+        return not any(map(names.says_role, cells.columns)) and shapes.are_padded_rows(cells)
+    if all(dtype == pl.Boolean for dtype in cells.dtypes):
+        return True
+    if cells.width < 2 or (cells.width < 10 and any(map(names.says_role, cells.columns))):
+        return False
+    return shapes.are_flags(cells) or shapes.are_quantities(cells)

@@ -1,0 +1,1 @@
+"""What to offer a basket next."""

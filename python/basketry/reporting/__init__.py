@@ -1,0 +1,1 @@
+"""One HTML page on what goes together in some baskets."""

@@ -1,0 +1,50 @@
+"""One HTML page on what goes together in some baskets."""
+
+import os
+from pathlib import Path
+
+from basketry.baskets import Data, as_baskets
+from basketry.errors import InputError
+from basketry.run.job import Job
+from basketry.saving.replace import replacing
+
+DEFAULT_TITLE = "What goes together"
+
+
+def report(
+    data: Data,
+    path: str | os.PathLike[str],
+    *,
+    title: str = DEFAULT_TITLE,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> Path:
+    """Write one HTML page that works offline: the best rules, bundles and substitutes.
+
+    Args:
+        data: `Baskets`, or anything that `Baskets(data)` takes.
+        path: Where to write. An existing file is replaced only if it ends in `.html` or `.htm`.
+        title: The heading of the page.
+        threads: How many threads to use. The default is one per core.
+        progress: Whether to show a bar. The default shows one on terminals and in notebooks,
+            after two seconds.
+
+    Returns:
+        The path.
+    """
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in (".html", ".htm") and target.exists():
+        raise InputError(
+            f"{target} exists and is not a web page, so it stays. Give a name that ends in .html."
+        )
+    with replacing(target) as draft:
+        draft.write_text(page(data, title, threads, progress), encoding="utf-8")
+    return target
+
+
+def page(data: Data, title: str, threads: int | None = None, progress: bool | None = None) -> str:
+    """The report as text."""
+    from basketry.reporting import findings, sections
+
+    with Job(threads, progress, label="reporting") as job:
+        return sections.document(findings.find(as_baskets(data, job), job), title, job)

@@ -1,0 +1,1 @@
+"""How a call runs: its options, its job, and the frame around every miner."""

@@ -1,0 +1,1 @@
+"""Saves result tables, and reads them back as they were."""

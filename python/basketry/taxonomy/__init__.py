@@ -1,0 +1,1 @@
+"""Patterns over items and their categories."""

@@ -1,0 +1,9 @@
+//! Counts given itemsets.
+
+mod batch;
+mod index;
+pub(crate) mod memo;
+pub(crate) mod tally;
+
+pub use batch::count_each;
+pub use index::{Counter, Index};

@@ -1,0 +1,216 @@
+//! The root of a search: the baskets it looks at, and the first table made from them.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::repeats::Repeats;
+use super::rows::{Rows, Shape};
+use crate::data::baskets::STRIDE;
+use crate::runtime::buffer::{Buffer, LANES};
+use crate::tidlist::kernels::{DROPPED, keep_loop_rolled};
+use crate::tidlist::{Bitmaps, Column, Cpu, Masks, Packer};
+use crate::{Baskets, Control, Flow};
+
+/// Baskets in a part of a first table of bitmaps, which a thread builds on its own.
+const PART: usize = 4096;
+
+pub struct Root<'a> {
+    baskets: &'a Baskets,
+    /// The baskets looked at, unless that is all of them.
+    chosen: Option<Vec<u32>>,
+    /// The items that may be in a result, latest in the SA-SET order first.
+    pub columns: Vec<Column>,
+}
+
+impl<'a> Root<'a> {
+    /// The baskets that hold all of `containing`, and those of their other items that are in at
+    /// least `floor` of them and are not in `excluding`.
+    pub fn new(baskets: &'a Baskets, containing: &[u32], excluding: &[u32], floor: u32) -> Self {
+        let chosen = (!containing.is_empty()).then(|| baskets.holding(containing));
+        let mut counts = match &chosen {
+            Some(chosen) => baskets.counts_among(chosen),
+            None => baskets.counts().to_vec(),
+        };
+        (containing.iter().chain(excluding)).for_each(|&item| counts[item as usize] = 0);
+        let frequent = counts.into_iter().zip(0..).filter(|it| it.0 >= floor);
+        let columns = frequent.map(|(count, item)| Column { item, count, source: item });
+        let mut columns: Vec<_> = columns.collect();
+        columns.par_sort_unstable_by_key(|it| Reverse(baskets.rank(it.item)));
+        Self { baskets, chosen, columns }
+    }
+
+    /// The count of the root's own itemset. For a shard it is more than any item's, as an item in
+    /// every basket must stay a child for its owner to report.
+    pub fn node_count(&self) -> u32 {
+        match (self.baskets.owned(), &self.chosen) {
+            (Some(_), None) => self.baskets.total() + 1,
+            _ => self.count(),
+        }
+    }
+
+    /// Whether the search covers the itemsets that start with this item.
+    pub fn owns(&self, item: u32) -> bool {
+        self.baskets.owned().is_none_or(|owned| owned[item as usize])
+    }
+
+    /// The number of baskets looked at.
+    fn count(&self) -> u32 {
+        self.chosen.as_ref().map_or(self.baskets.len(), Vec::len) as u32
+    }
+
+    /// The baskets looked at, among those at `positions`.
+    fn rows(&self, positions: Range<usize>) -> impl Iterator<Item = &[u32]> {
+        let chosen = self.chosen.as_deref();
+        let before = |chosen: &[u32], end| chosen.partition_point(|&it| (it as usize) < end);
+        let range = chosen.map_or(positions.clone(), |chosen| {
+            before(chosen, positions.start)..before(chosen, positions.end)
+        });
+        range.map(move |at| self.baskets.row(chosen.map_or(at, |it| it[at] as usize)))
+    }
+
+    /// For each item, `value` of its position in `columns`, or else `absent`.
+    fn map<T: Copy>(&self, columns: &[Column], absent: T, value: fn(u32) -> T) -> Vec<T> {
+        let mut map = vec![absent; self.baskets.counts().len()];
+        (columns.iter().zip(0..)).for_each(|(column, at)| map[column.item as usize] = value(at));
+        map
+    }
+
+    /// The first table as rows, in blocks that are built in parallel.
+    pub fn to_rows(&self, columns: &[Column], shape: Shape, control: &Control) -> Flow<Vec<Rows>> {
+        let cells: u64 = columns.iter().map(|it| u64::from(it.count)).sum();
+        let cells = cells.min(self.baskets.codes().len() as u64);
+        control.afford(8 * cells + 4 * u64::from(self.count()))?;
+        let map = self.map(columns, DROPPED, |at| at);
+        let blocks = self.baskets.shares().into_par_iter().map(|share| {
+            let mut block = Rows::default();
+            let offsets = self.baskets.offsets();
+            let most = offsets[share.end] - offsets[share.start];
+            block.stream.reserve(most.min(cells as usize) + share.len());
+            let (mut cells, mut repeats) = (Buffer::default(), Repeats::new(share.len()));
+            Cpu::best().run(
+                #[inline(always)]
+                || {
+                    for row in self.rows(share) {
+                        control.check()?;
+                        let start = block.stream.len();
+                        append_row(row, &map, shape, &mut cells, &mut block.stream);
+                        repeats.merge_last(&mut block.stream, start);
+                    }
+                    Ok(())
+                },
+            )?;
+            repeats.finish(&mut block, shape);
+            block.index(shape);
+            Ok(block)
+        });
+        blocks.collect()
+    }
+
+    /// The first table as bitmaps of at most 64 columns, merged as by [`Masks::merge`].
+    pub fn to_merged_bitmaps(
+        &self,
+        columns: &[Column],
+        (key, useful): (u64, u64),
+        bitmaps: &mut Bitmaps,
+        control: &Control,
+    ) -> Flow {
+        let bits = self.map(columns, 0u64, |at| 1 << at);
+        let parts = self.baskets.split(1 + self.baskets.codes().len() / STRIDE);
+        let parts = parts.into_par_iter().map(|part| {
+            control.check()?;
+            let mut rows = Masks::default();
+            rows.masks.reserve(part.len());
+            for row in self.rows(part) {
+                let mask = row.iter().fold(0, |mask, &it| mask | bits[it as usize]);
+                rows.masks.push(mask);
+            }
+            rows.weights.room(rows.masks.len()).fill(1);
+            rows.weights.commit(rows.masks.len());
+            rows.merge(key, useful);
+            Ok((rows.masks.to_vec(), rows.weights.to_vec()))
+        });
+        let mut packer = Packer::default();
+        for (masks, weights) in parts.collect::<Flow<Vec<_>>>()? {
+            packer.rows.masks.extend(&masks);
+            packer.rows.weights.extend(&weights);
+        }
+        packer.rows.merge(key, useful);
+        packer.pack(Cpu::best(), columns.len(), bitmaps);
+        Ok(())
+    }
+
+    /// The first table as bitmaps, a row per basket.
+    pub fn to_bitmaps(&self, columns: &[Column], bitmaps: &mut Bitmaps, control: &Control) -> Flow {
+        let words = (self.count() as usize).div_ceil(64);
+        control.afford((8 * words * columns.len()) as u64)?;
+        let (bits, width) = bitmaps.reset(&vec![0; words], columns.len());
+        let part = words.div_ceil(rayon::current_num_threads()).clamp(1, PART / 64) * 64;
+        let mut parts: Vec<Vec<&mut [u64]>> = Vec::new();
+        parts.resize_with(words.div_ceil(part / 64), Vec::new);
+        for bitmap in bits.chunks_exact_mut(width) {
+            (parts.iter_mut().zip(bitmap.chunks_mut(part / 64))).for_each(|it| it.0.push(it.1));
+        }
+        // Items that are left out go to a spare column, which saves a branch.
+        let map = self.map(columns, columns.len() as u32, |at| at);
+        (parts.into_par_iter().enumerate()).try_for_each(|(n, mut bitmaps)| {
+            control.check()?;
+            let mut word = vec![0u64; columns.len() + 1];
+            let end = (self.count() as usize).min((n + 1) * part);
+            for (at, first) in (n * part..end).step_by(64).enumerate() {
+                for (basket, bit) in (first..end.min(first + 64)).zip(0..) {
+                    let basket = self.chosen.as_ref().map_or(basket, |it| it[basket] as usize);
+                    for &item in self.baskets.row(basket) {
+                        word[map[item as usize] as usize] |= 1 << bit;
+                    }
+                }
+                (bitmaps.iter_mut().zip(&mut word)).for_each(|it| it.0[at] = std::mem::take(it.1));
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Appends the basket `row` to a stream of rows, unless it adds to no pair's count.
+#[inline(always)]
+fn append_row(
+    row: &[u32],
+    map: &[u32],
+    shape: Shape,
+    cells: &mut Buffer<u32>,
+    stream: &mut Buffer<u32>,
+) {
+    let cells = cells.room(row.len() + LANES);
+    let mut len = 0;
+    for &item in row {
+        cells[len] = map[item as usize];
+        len += usize::from(cells[len] != DROPPED);
+    }
+    if len < 2 {
+        return;
+    }
+    let (marker, sorted) = stream.room(len + 1).split_first_mut().expect("room");
+    *marker = shape.columns;
+    if len > 8 * LANES {
+        sorted.copy_from_slice(&cells[..len]);
+        sorted.sort_unstable();
+    } else {
+        // A cell's place is the number of smaller cells. That takes no unpredictable branches.
+        cells[len..len + LANES].fill(DROPPED);
+        for first in (0..len).step_by(LANES) {
+            let lanes: [u32; LANES] = *cells[first..].first_chunk().expect("padding");
+            let mut places = [0u32; LANES];
+            for &other in &cells[..len] {
+                for lane in 0..LANES {
+                    places[lane] += u32::from(other < lanes[lane]);
+                }
+                keep_loop_rolled();
+            }
+            for (&cell, place) in cells[first..len].iter().zip(places) {
+                sorted[place as usize] = cell;
+            }
+        }
+    }
+    stream.commit(len + 1);
+}
