@@ -17,7 +17,10 @@ import numpy as np
 import peers
 import polars as pl
 import workloads
-from basketry.mining.query import itemset_query
+from basketry import _core
+from basketry.baskets import as_coded
+from basketry.mining.query import ItemsetQuery
+from basketry.run.checks import exact
 from basketry.run.job import Job
 from harness import (
     Child,
@@ -154,9 +157,13 @@ def cuts(chosen: list[Workload], folder: Path) -> None:
     columns = ["data", "results", "no cut", "conditional cut", "and upper bound"]
     print_header("Nodes visited by the cosine search", columns)
     for workload in (it for it in chosen if it.task == "cosine"):
-        baskets = bk.Baskets(workloads.load(folder, workload.data))
-        query = itemset_query(baskets, **workload.options())
-        count = partial(bk._core.mining.count_itemsets, baskets._core)
+        baskets, options = (
+            as_coded(workloads.load(folder, workload.data), Job()),
+            workload.options(),
+        )
+        measures = [("cosine", exact(options["min_cosine"]))]
+        query = ItemsetQuery(min_count=options["min_count"], min_size=2, measures=measures)
+        count = partial(_core.mining.count_itemsets, baskets.core)
         # With no cut the search visits every frequent itemset.
         frequent = replace(query, measures=[], min_size=1, max_results=NODE_LIMIT)
         try:

@@ -9,19 +9,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import basketry
-from basketry import cli
+from basketry.cli.commands import PURPOSES, ROWS
+from basketry.cli.main import make_parser
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
 MARK = "<!-- scripts/reference.py writes the rest. -->\n"
 
 # Each section has the names that these modules of the package define.
 SECTIONS = {
-    "Baskets and files": ("baskets", "files", "shop"),
+    "Baskets and files": ("baskets", "reading", "saving", "shop"),
     "Itemsets and rules": ("mining",),
+    "Beyond chance": ("chance",),
+    "Sequences": ("sequences",),
     "Judging rules": ("measures",),
-    "What does not go together": ("negative",),
+    "What does not go together": ("negative", "taxonomy"),
     "Small sets of patterns": ("summaries",),
-    "Using results": ("usage",),
+    "Using results": ("recommending", "reporting"),
     "Errors and warnings": ("errors",),
 }
 EXTRAS = ("plot", "mlxtend", "spark")
@@ -57,16 +60,15 @@ def _entries(name: str, value: object) -> Iterator[str]:
     yield f"- `{name}{_signature(value)}`\n\n{text}\n"
     for member, inner in vars(value).items() if inspect.isclass(value) else ():
         # scikit-learn gives the encoder its set_ methods.
-        if not member.startswith(("_", "set_")):
+        if not member.startswith(("_", "set_")) and not issubclass(value, Exception):
             yield from _entries(f"{name}.{member}", inner)
 
 
 def _package() -> Iterator[str]:
     areas: dict[str, list[str]] = {area: [] for areas in SECTIONS.values() for area in areas}
-    for name, value in vars(basketry).items():
-        home = getattr(value, "__module__", "").split(".")
-        if not name.startswith("_") and home[0] == "basketry":
-            areas[home[1]] += _entries(name, value)
+    for name in basketry.__all__:
+        value = getattr(basketry, name)
+        areas[value.__module__.split(".")[1]] += _entries(name, value)
     for title, own in SECTIONS.items():
         yield f"## {title}\n"
         yield from (entry for area in own for entry in areas[area])
@@ -79,7 +81,8 @@ def _package() -> Iterator[str]:
 
 
 def _commands() -> Iterator[str]:
-    [commands] = (it for it in cli._parser()._actions if isinstance(it, argparse._SubParsersAction))
+    whole = make_parser([*PURPOSES, *(row.command for row in ROWS)])
+    [commands] = (it for it in whole._actions if isinstance(it, argparse._SubParsersAction))
     rows = ["| Command | Does | Flags |", "|---|---|---|"]
     for name, parser in commands.choices.items():
         files = [str(it.metavar) for it in parser._actions if not it.option_strings]

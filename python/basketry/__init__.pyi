@@ -12,16 +12,17 @@ from .measures.diversity import compare_diversity, diversity
 from .measures.evaluate import evaluate
 from .measures.interestingness import interestingness
 from .measures.intervals import confidence_interval
-from .measures.productive import min_max_rules, productive_rules
+from .measures.productive import productive_rules
 from .measures.significance import significance
+from .mining.expand import expand_closed
 from .mining.itemsets import (
     closed_itemsets,
     correlated_itemsets,
     count_itemsets,
-    expand_closed,
     frequent_itemsets,
     maximal_itemsets,
 )
+from .mining.min_max import min_max_rules
 from .mining.rules import association_rules
 from .mining.scan import scan_itemsets
 from .negative.correlations import negative_correlations

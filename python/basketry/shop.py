@@ -6,7 +6,7 @@ import polars as pl
 
 from basketry import _core
 from basketry.baskets import Baskets
-from basketry.reading.encode import Contents
+from basketry.coded import CodedBaskets
 from basketry.run.checks import whole
 from basketry.run.job import Job
 
@@ -98,4 +98,4 @@ def sample(baskets: int = 10_000, *, seed: int = 0) -> Baskets:
     whole("seed", seed, least=0)
     size = whole("baskets", baskets, least=0)
     core = _core.sample(pl.DataFrame({"item": products}), shop, size, int(seed) % 2**64, Job())
-    return Baskets._of(Contents(core, f"sample with seed {seed}"))
+    return Baskets(CodedBaskets(core, f"sample with seed {seed}"))

@@ -84,12 +84,15 @@ def test_a_command_saves_what_its_function_returns(cli, command, expected):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("negative --max-lift 0.5", "--max-lift does not apply to --kind rules without --taxonomy"),
-        ("negative --kind rare --taxonomy shelves.csv", "rules or itemsets"),
+        ("negative --max-lift 0.5", "--max-lift does not apply to --kind rules"),
+        ("negative --kind rare --taxonomy shelves.csv", "--taxonomy does not apply to --kind rare"),
         ("negative --taxonomy shelves.csv --taxonomy shelves.csv", "taxonomies 0 and 1"),
         ("negative --taxonomy nowhere.csv", "nowhere.csv"),
         ("negative --taxonomy shelves.csv -o shelves.csv", "would replace the taxonomy"),
-        ("itemsets --taxonomy shelves.csv --top 5", "--top does not apply with --taxonomy"),
+        (
+            "itemsets --taxonomy shelves.csv --top 5",
+            "--top does not apply to --kind all with --taxonomy",
+        ),
         ("indirect --max-results 1", "raise --max-results"),
         ("substitutes --min-support 20", "--min-count 20"),
     ],

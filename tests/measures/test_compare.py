@@ -131,7 +131,7 @@ def test_rules_with_categories_take_measures_but_no_pruning(rules, saved, cli):
 
 def test_bad_flags_are_explained(cli, saved, capfd):
     status, _, errors = cli("rules", saved(EIGHT), "--min-max", "--min-count", 2, "--top", 3)
-    assert (status, "--min-max does not go with --top" in errors) == (2, True)
+    assert (status, "--top does not apply to --min-max" in errors) == (2, True)
     with pytest.raises(SystemExit):
         cli("rules", saved(EIGHT), "--measures", "convicton")
     assert "Did you mean 'conviction'?" in capfd.readouterr().err

@@ -9,7 +9,10 @@ import basketry as bk
 import numpy as np
 import polars as pl
 import pytest
-from basketry.mining.query import itemset_query
+from basketry import _core
+from basketry.baskets import as_coded
+from basketry.mining.query import ItemsetQuery
+from basketry.run.job import Job
 
 SHOP = bk.sample(20_000)
 # 2^60 - 1 itemsets.
@@ -97,8 +100,8 @@ def test_a_search_that_no_one_reads_pauses_until_asked_again():
     rows = [
         np.flatnonzero(row).tolist() for row in np.random.default_rng(0).random((200, 400)) < 0.7
     ]
-    baskets = bk.Baskets(rows)
-    scan = bk._core.mining.Scan(baskets._core, itemset_query(baskets, min_count=20, min_size=60), 1)
+    baskets = as_coded(rows, Job())
+    scan = _core.mining.Scan(baskets.core, ItemsetQuery(min_count=20, min_size=60), 1)
 
     wait_until(busy=False)
     assert next(scan)[0] is None
@@ -106,7 +109,7 @@ def test_a_search_that_no_one_reads_pauses_until_asked_again():
 
 
 def test_the_scan_honours_max_results():
-    with pytest.raises(bk.TooManyResults, match="closed_itemsets gives 1"):
+    with pytest.raises(bk.TooManyResults, match='kind="closed" gives 1'):
         bk.scan_itemsets(TWINS, min_count=2).collect()
     with pytest.raises(bk.TooManyResults):
         bk.scan_itemsets(SHOP, min_count=5, max_results=50_000).collect()

@@ -8,6 +8,7 @@ from collections import defaultdict
 from fractions import Fraction
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 
 import basketry as bk
 import pytest
@@ -199,11 +200,11 @@ def fingerprint():
 
 @pytest.mark.parametrize("cpu", ["avx2", "portable"])
 def test_other_instruction_sets_give_the_same_tables(cpu):
-    script = "import test_mining_shapes as it; print(it.bk._core.cpu(), it.fingerprint())"
+    script = "import tests.mining.test_shapes as it; print(it.bk._core.cpu(), it.fingerprint())"
     run = subprocess.run(
         [sys.executable, "-c", script],
         env=os.environ | {"BASKETRY_CPU": cpu},
-        cwd=os.path.dirname(__file__),
+        cwd=Path(__file__).parents[2],
         capture_output=True,
         text=True,
         check=True,

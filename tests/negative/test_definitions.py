@@ -61,7 +61,7 @@ def _blocks(request, monkeypatch):
     monkeypatch.setattr(study, "_BLOCK_ROWS", (request.param, request.param))
     monkeypatch.setattr(expected, "_MERGED_FROM", request.param)
     # The advice on empty results has tests of its own, and would take most of the time here.
-    monkeypatch.setattr(running.Miner, "_why_empty", lambda *_: None)
+    monkeypatch.setattr(running, "nothing_found", lambda _: bk.EmptyResultWarning(""))
 
 
 @some

@@ -10,7 +10,6 @@ import pandas as pd
 import polars as pl
 import pytest
 from basketry.levelwise.arrays import at_least, quotient
-from basketry.run import miner as running
 from basketry.shop import DEPARTMENTS
 
 SHOP = bk.sample(3_000)
@@ -77,9 +76,9 @@ def test_an_empty_result_has_the_usual_columns_and_warns(name, data):
     ],
 )
 def test_the_advice_on_an_empty_result_gives_rows(name, options):
-    with pytest.warns(bk.EmptyResultWarning, match="There are some with") as caught:
+    with pytest.warns(bk.EmptyResultWarning, match="Try") as caught:
         assert mine(name, **options).is_empty()
-    changes = advised(str(caught[0].message).partition("There are some with")[2])
+    changes = advised(str(caught[0].message).partition("Try")[2])
     if "min_count" in changes:
         options = {key: value for key, value in options.items() if key != "min_support"}
     assert mine(name, **options | changes).height
@@ -190,10 +189,9 @@ def test_a_join_that_is_too_large_is_refused_before_it_is_made():
         bk.negative_rules([[item] for item in range(100_000)], min_count=1)
 
 
-def test_too_many_frequent_itemsets_on_the_way_are_named(monkeypatch):
-    monkeypatch.setattr(running, "MAX_RESULTS", 1_000)
-    with pytest.raises(bk.TooManyResults, match="takes more than 1,000 frequent itemsets"):
-        bk.indirect_associations([range(30)], max_results=10)
+def test_too_many_frequent_itemsets_on_the_way_are_named():
+    with pytest.raises(bk.TooManyResults, match="takes more than 10,000,000 frequent itemsets"):
+        bk.indirect_associations([range(60)], max_mediator_size=9, max_results=10)
 
 
 def test_counts_agree_with_intersections_on_sparse_data():

@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 pytest.importorskip("pyspark")
 
 from basketry import spark as bks
-from basketry.reading.encode import Options
+from basketry.reading.options import Options
 from basketry.spark import run, source
 
 
@@ -60,7 +60,7 @@ class Lists:
 
 @pytest.fixture(autouse=True)
 def _without_spark(monkeypatch):
-    def source_of(rows, **_):
+    def source_of(rows, *_):
         table = pl.DataFrame({"item": rows}, schema={"item": pl.List(pl.Int64)})
         parts = (part.to_arrow().to_batches() for part in table.iter_slices(7))
         chunks = Lists(parts).mapPartitions(lambda it: source._chunks(Options(), 1, it))

@@ -362,8 +362,8 @@ def test_an_empty_result_names_a_ratio_that_gives_rows(dataset):
     with pytest.warns(bk.EmptyResultWarning) as caught:
         bk.spatial_itemsets(data)
 
-    ratio, rows = re.search(r"distance_ratio=(\S+) gives (\d+)", str(caught[0].message)).groups()
-    assert bk.spatial_itemsets(data, distance_ratio=float(ratio)).height == int(rows)
+    [options] = caught[0].message.suggestions
+    assert bk.spatial_itemsets(data, **options).height
 
 
 def test_too_many_items_are_refused_unless_the_most_frequent_are_asked_for():
@@ -381,7 +381,7 @@ def test_too_many_items_are_refused_unless_the_most_frequent_are_asked_for():
 
 
 def test_too_many_spatial_itemsets_name_options_that_work(groceries):
-    with pytest.raises(bk.TooManyResults, match="168 of the 169 items") as caught:
+    with pytest.raises(bk.TooManyResults, match="clusters jump") as caught:
         bk.spatial_itemsets(groceries, distance_ratio=0.03, max_results=1_000)
 
     ways = re.findall(r"(distance_ratio|top_items)=(\S+) gives (\d+)", str(caught.value))

@@ -4,13 +4,16 @@ import polars as pl
 from basketry.run.job import Job
 from basketry.shop import Shop
 
+from . import chance as chance
 from . import encode as encode
 from . import measures as measures
 from . import mining as mining
 from . import negative as negative
 from . import recommend as recommend
+from . import sequences as sequences
 from . import shards as shards
 from . import summaries as summaries
+from . import utility as utility
 
 VERSION: str
 
@@ -43,6 +46,20 @@ class Encoded:
 
     def coded(self) -> Encoded:
         """The same baskets, uncopied, with the codes as their labels."""
+
+    def without(self, items: list[int], job: Job) -> Encoded:
+        """The same baskets less these items."""
+
+    def take(self, positions: pl.DataFrame, job: Job) -> Encoded:
+        """The baskets at the positions in a `UInt32` column."""
+
+    @property
+    def has_values(self) -> bool: ...
+    def item_values(self) -> Table | None:
+        """The summed `value` of each item."""
+
+    def values(self, job: Job) -> Table | None:
+        """`values`, a list per basket in the order of `rows`."""
 
     def as_shard(self, counts: list[int], total: int, owned: list[bool]) -> Encoded:
         """These baskets as a shard of larger data; see `basketry_core::Baskets::into_shard`."""

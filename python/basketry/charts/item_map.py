@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from basketry.baskets import Data, as_baskets
+from basketry.baskets import Data, as_coded
 from basketry.charts import choice, layout
 from basketry.charts.scene import BLUE, Marks, Points, Scene, at
 from basketry.run.job import Job
@@ -14,11 +14,11 @@ _AXES = ["axis_1", "axis_2"]
 
 
 def item_map(data: Data, top: int, job: Job) -> Scene:
-    baskets = as_baskets(data, job)
+    baskets = as_coded(data, job)
     space = item_space(
         baskets, top_items=choice.checked_top(top, most=2000), threads=job.threads, progress=False
     )
-    placed = baskets.items.join(space.coordinates, "item", maintain_order="left")
+    placed = baskets.by_count().join(space.coordinates, "item", maintain_order="left")
     # Small data may have fewer than two axes.
     placed = placed.with_columns(pl.lit(0.0).alias(it) for it in _AXES if it not in placed.columns)
     points = _spread(placed.select(_AXES).to_numpy()) * _ROOM
@@ -29,7 +29,7 @@ def item_map(data: Data, top: int, job: Job) -> Scene:
     anchors[:, 1] += (sides[:, 1] - 1) * sizes[:, 1] / 2
     labels = at(anchors, label=names, side=pl.Series(sides[:, 0])).drop_nans()
 
-    notes = [choice.coverage(placed.height, baskets.items.height, "item", "the most frequent")]
+    notes = [choice.coverage(placed.height, baskets.by_count().height, "item", "the most frequent")]
     notes.append("Items that are bought together lie close. The scale is compressed at the edges.")
     if len(space.removed):
         notes.append(f"Items in every basket have no place: {len(space.removed):,}.")

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from basketry.baskets import Items
 from basketry.charts import choice, layout
 from basketry.charts.scene import BLUE, GREY, ORANGE, SOFT, WIDTH, Marks, Points, Scene, at
 from basketry.errors import InputError
+from basketry.items import Items
 from basketry.schemas import SIDES
 
 _ITEM_RADIUS = 6

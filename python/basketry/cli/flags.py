@@ -1,87 +1,117 @@
-"""The flags that stand for the miners' keywords."""
+"""Makes flags of options, and writes options as flags."""
 
 import argparse
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from basketry.baskets import Baskets, Label
+from basketry.baskets import Baskets
+from basketry.errors import Suggestion
+from basketry.items import Label
+from basketry.run.options import Option, allows_none, declared
 
 
-def limit(text: str) -> int | None:
-    return None if text.lower() == "none" else int(text)
+def flag_of(name: str, option: Option | None = None) -> str:
+    return f"--{(option and option.flag) or name}".replace("_", "-")
 
 
-limit.__name__ = "number or 'none'"
+def _or_none(convert: Callable[[str], object]) -> Callable[[str], object]:
+    def parse(text: str) -> object:
+        return None if text.lower() == "none" else convert(text)
+
+    parse.__name__ = "number or 'none'"
+    return parse
 
 
-def number(kind: type, metavar: str, meaning: str) -> dict[str, Any]:
-    return {"type": kind, "metavar": metavar, "help": meaning}
+def _dest(name: str, option: Option) -> str:
+    return option.flag or name
 
 
-def _items(meaning: str) -> dict[str, Any]:
-    return {"nargs": "+", "action": "extend", "metavar": "ITEM", "help": meaning}
+def add_options(
+    parser: argparse._ActionsContainer,
+    functions: Iterable[Callable[..., object]],
+    only: Callable[[str], bool] = lambda _: True,
+) -> None:
+    """Add a flag for each option of these functions. One that is not given stays out of `args`."""
+    uses: dict[str, list[tuple[Option, Any]]] = {}
+    for parameters in map(declared, functions):
+        for name, option in parameters.options.items():
+            if option.takes and only(name):
+                uses.setdefault(name, []).append((option, parameters.parameters[name]))
+    for name, all_uses in uses.items():
+        option, parameter = all_uses[-1]
+        alike = all(it.default == parameter.default for _, it in all_uses)
+        liftable = any(allows_none(it) and it.default is not None for _, it in all_uses)
+        meaning = re.sub("`None`", "'none'", option.meaning).replace("`", "").replace("%", "%%")
+        if alike and parameter.default not in (None, (), False, parameter.empty):
+            default = parameter.default
+            meaning += f" Default: {' '.join(default) if isinstance(default, tuple) else default}."
+        settings: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+        if option.takes and option.takes is not bool:
+            kind = _or_none(option.takes) if liftable else option.takes
+            settings = {"type": kind, "metavar": option.metavar, "choices": option.choices}
+            settings |= {"nargs": "+", "action": "extend"} if option.several else {}
+            meaning += " 'none' lifts it." * (liftable and "'none'" not in meaning)
+        parser.add_argument(
+            flag_of(name, option), default=argparse.SUPPRESS, help=meaning, **settings
+        )
 
 
-FLAGS: dict[str, dict[str, Any]] = {
-    "min_support": number(float, "SHARE", "least share of the baskets, above 0 and at most 1"),
-    "min_count": number(int, "N", "least number of baskets"),
-    "min_cosine": number(float, "X", "find correlated itemsets with at least this cosine"),
-    "min_all_confidence": number(float, "X", "likewise, by all-confidence"),
-    "min_kulczynski": number(float, "X", "likewise, by Kulczynski"),
-    "min_max_confidence": number(float, "X", "likewise, by max-confidence"),
-    "min_confidence": number(float, "X", "least confidence of a rule"),
-    "min_lift": number(float, "X", "least lift of a rule"),
-    "top": number(int, "N", "find only the N best"),
-    "min_size": number(int, "N", "fewest items"),
-    "max_size": number(int, "N", "most items"),
-    "max_consequent_size": {"type": limit, "metavar": "N", "help": "a number, or 'none'"},
-    "containing": _items("items that every result must hold"),
-    "excluding": _items("items to remove from the data"),
-    "antecedent": _items("items allowed in an antecedent"),
-    "consequent": _items("items allowed in a consequent"),
-    "max_results": {"type": limit, "metavar": "N", "help": "fail past N results; 'none' lifts it"},
-    "threads": number(int, "N", "threads to use (default: one per core)"),
-    "progress": {"action": argparse.BooleanOptionalAction, "help": "show a progress bar"},
-}
-# The keywords that every miner takes.
-RUNNING = ("max_results", "threads", "progress")
+def keywords(
+    args: argparse.Namespace, function: Callable[..., object], baskets: Baskets | None = None
+) -> dict[str, Any]:
+    """The function's options that were given, with items in the type of the baskets' labels."""
+    given = {}
+    for name, option in declared(function).options.items():
+        if option.takes and hasattr(args, _dest(name, option)):
+            given[name] = value = getattr(args, _dest(name, option))
+            if option.metavar == "ITEM" and baskets is not None:
+                labels = [_label(it, baskets) for it in (value if option.several else [value])]
+                given[name] = labels if option.several else labels[0]
+    return given
 
 
-def add_keywords(parser: argparse.ArgumentParser, names: Iterable[str]) -> None:
-    """Add the flags of these shared keywords. One that is not given stays out of the namespace."""
-    for name in names:
-        parser.add_argument(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, **FLAGS[name])
-
-
-def keywords(args: argparse.Namespace, names: Iterable[str], baskets: Baskets) -> dict[str, Any]:
-    """Those of the keywords that were given, with items in the type of the baskets' labels."""
-    given = {name: getattr(args, name) for name in names if hasattr(args, name)}
-    return {
-        name: [label(text, baskets) for text in value] if isinstance(value, list) else value
-        for name, value in given.items()
-    }
-
-
-def label(text: str, baskets: Baskets) -> Label:
-    """An item that was typed, in the type of the baskets' labels."""
-    numeric = baskets._items["item"].dtype.is_integer() and re.fullmatch(r"-?[0-9]+", text)
+def _label(text: str, baskets: Baskets) -> Label:
+    numeric = baskets.items["item"].dtype.is_integer() and re.fullmatch(r"-?[0-9]+", text)
     return int(text) if numeric else text
 
 
-def as_flags(message: str, parser: argparse.ArgumentParser) -> str:
-    """Reword a message for the command line: `min_count=3` becomes `--min-count 3`."""
-    flags = {it.dest: it.option_strings[-1] for it in parser._actions if it.option_strings}
+def as_words(options: Mapping[str, Any]) -> list[str]:
+    """Options as the words of a command line.
+
+    Examples:
+        >>> as_words({"min_count": 3, "header": False, "alpha": None, "basket": ["a", "b"]})
+        ['--min-count', '3', '--no-header', '--alpha', 'none', '--basket', 'a', 'b']
+    """
+    words = []
+    for name, value in options.items():
+        flag = flag_of(f"no_{name}" if value is False else name)
+        values = value if isinstance(value, list | tuple) else ["none" if value is None else value]
+        words += [flag] if isinstance(value, bool) else [flag, *map(str, values)]
+    return words
+
+
+def as_flags(kinds: Mapping[str, str], way: Suggestion) -> str | None:
+    """A suggestion as flags. `kinds` has the `--kind` of each function of the command."""
+    if way.function and way.function not in kinds:
+        return None
+    kind = {"kind": kinds[way.function]} if way.function else {}
+    return shlex.join(as_words({**kind, **way.options}))
+
+
+def naming_flags(parser: argparse.ArgumentParser, kinds: Mapping[str, str], prose: str) -> str:
+    """Sentences with the command's flags in place of the names of its options and functions."""
+    flags = {it.dest: flag_of(it.dest) for it in parser._actions if it.option_strings}
 
     def reword(match: re.Match[str]) -> str:
         name, equals = match.groups()
-        if name not in flags or not (equals or "_" in name):
-            return match[0]
-        return flags[name] + (" " if equals else "")
-
-    if "kind" in flags:
-        message = re.sub(
-            r"\b(closed|maximal|spatial|compressing)_itemsets\b", r"--kind \1", message
+        if name in kinds and "_" in name:
+            return f"--kind {kinds[name]}"
+        return (
+            flags[name] + " " * len(equals)
+            if name in flags and (equals or "_" in name)
+            else match[0]
         )
-        message = message.replace("top_itemsets_per_item", "--kind per-item")
-    return re.sub(r"(?<![\w'\"/=-])([a-z_]+)\b(=?)", reword, message)
+
+    return re.sub(r"(?<![\w'\"/=-])([a-z_]+)\b(=?)", reword, prose)

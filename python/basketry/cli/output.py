@@ -2,12 +2,12 @@
 
 import argparse
 import sys
-import unicodedata
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 
 import polars as pl
+from tabulate import tabulate
 
 from basketry.errors import InputError
 from basketry.saving import as_csv, as_parquet
@@ -69,30 +69,23 @@ def _shown(value: object) -> str:
     return "".join(it if it.isprintable() else repr(it)[1:-1] for it in str(value))
 
 
-def _width(text: str) -> int:
-    """The columns that text takes on a terminal."""
-    spacing = (it for it in text if not unicodedata.combining(it))
-    return sum(2 if unicodedata.east_asian_width(it) in "WF" else 1 for it in spacing)
-
-
-def _printed(column: pl.Series) -> list[str]:
-    cells = [_shown(cell) for cell in (column.name, *column.to_list())]
-    cells = [it if len(it) <= _WIDEST else f"{it[: _WIDEST - 3]}..." for it in cells]
-    width = max(map(_width, cells))
-    pad = str.rjust if column.dtype.is_numeric() else str.ljust
-    head, *body = (f" {pad(it, width + len(it) - _width(it))} " for it in cells)
-    return [head, "-" * (width + 2), *body]
+def _cell(value: object) -> str:
+    text = _shown(value)
+    return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 3]}..."
 
 
 def print_table(table: pl.DataFrame) -> None:
     """Print all rows of a small table."""
-    encoding = sys.stdout.encoding or "utf-8"
-    for cells in zip(*map(_printed, table), strict=True):
-        print(f"|{'|'.join(cells)}|".encode(encoding, "backslashreplace").decode(encoding))
+    rows = [list(map(_cell, row)) for row in table.iter_rows()]
+    sides = ["right" if dtype.is_numeric() else "left" for dtype in table.dtypes]
+    names = list(map(_cell, table.columns))
+    print(tabulate(rows, names, "github", disable_numparse=True, colalign=sides if rows else None))
 
 
 def _best(table: pl.LazyFrame, best_by: Sequence[str | pl.Expr]) -> pl.DataFrame:
     """The rows to show. Ties keep the order of the table."""
+    columns = table.collect_schema()
+    best_by = [by for by in best_by if not isinstance(by, str) or by in columns]
     if not best_by:
         return table.head(SHOWN).collect()
     keys = [*best_by, -pl.col(_ROW).cast(pl.Int64)]

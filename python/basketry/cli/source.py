@@ -8,11 +8,14 @@ import sys
 from pathlib import Path
 from typing import Any, TextIO
 
+import polars as pl
+
 from basketry.baskets import Baskets
+from basketry.cli.flags import as_words
 from basketry.errors import InputError
-from basketry.reading.infer.suggestions import Keywords, Undecided
+from basketry.reading.infer.suggestions import Undecided
 from basketry.reading.options import LAYOUTS
-from basketry.reading.read import files_named, read
+from basketry.reading.read import files_named, read, read_table
 
 _COLUMNS: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend"}
 _FLAGS: dict[str, dict[str, Any]] = {
@@ -68,15 +71,24 @@ def load(args: argparse.Namespace, name: str = "file") -> Baskets:
     except Undecided as error:
         files = [path] if name == "file" else ["..."]
         error.call_with(
-            lambda keywords: f"{args.parser.prog} {shlex.join(files + _words(keywords))}"
+            lambda keywords: f"{args.parser.prog} {shlex.join(files + as_words(keywords))}"
         )
         raise
 
 
-def _words(keywords: Keywords) -> list[str]:
-    words = []
-    for name, value in keywords.items():
-        flag = f"--{'no-' if value is False else ''}{name.replace('_', '-')}"
-        values = value if isinstance(value, list | tuple) else [value]
-        words += [flag] if isinstance(value, bool) else [flag, *map(str, values)]
-    return words
+def add_taxonomy(parser: argparse.ArgumentParser) -> None:
+    """Add the flag, whose value is a list of paths or `None`."""
+    parser.add_argument(
+        "--taxonomy",
+        action="append",
+        metavar="FILE",
+        help="A table with a header, of items and then ever coarser categories, to mine with.",
+    )
+
+
+def load_taxonomies(args: argparse.Namespace) -> list[pl.DataFrame]:
+    """Read the files given with `--taxonomy`, in the encoding of the baskets' file."""
+    return [
+        read_table(path, encoding=getattr(args, "encoding", None) or "utf-8")
+        for path in args.taxonomy
+    ]

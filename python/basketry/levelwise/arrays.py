@@ -2,29 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-else:
-
-    class _OnFirstUse:
-        """Stands for NumPy, which would double the time that `import basketry` takes."""
-
-        def __getattr__(self, name):
-            import numpy
-
-            return getattr(numpy, name)
-
-    np = _OnFirstUse()
-
-__all__ = ["Array", "at_least", "by_size", "disjoint", "np", "quotient", "reaches"]
+from numpy.typing import NDArray
 
 # Codes and counts are `int64`. Itemsets of one size are the rows of a matrix.
-Array: TypeAlias = "NDArray[Any]"
+Array: TypeAlias = NDArray[Any]
 # Makes two numbers from arrays that are never negative, by adding and multiplying only.
 Formula: TypeAlias = Callable[..., tuple[Array, Array]]
 

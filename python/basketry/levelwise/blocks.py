@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.levelwise.arrays import Array, np
-from basketry.levelwise.counting import Study
+from basketry.levelwise.arrays import Array
+from basketry.levelwise.counting import Counter
 
 # Columns of one length, by name.
 Block: TypeAlias = dict[str, Array]
@@ -38,27 +39,27 @@ def height(block: Block) -> int:
     return len(next(iter(block.values())))
 
 
-def itemsets(study: Study, sets: Array, counts: Array) -> Block:
+def itemsets(counter: Counter, sets: Array, counts: Array) -> Block:
     """The columns of `ITEMSETS`."""
-    return {"items": sets, "count": counts, "support": counts / study.n}
+    return {"items": sets, "count": counts, "support": counts / counter.n}
 
 
-def table(study: Study, schema: Schema, blocks: Iterable[Block]) -> pl.DataFrame:
+def table(counter: Counter, schema: Schema, blocks: Iterable[Block]) -> pl.DataFrame:
     """The blocks as one table with labels. It stops at the first block that is one too many."""
 
     def frame(blocks: list[Block]) -> pl.DataFrame:
         parts = {name: [block[name] for block in blocks] for name in schema}
-        return pl.DataFrame({name: _column(study, schema[name], parts[name]) for name in schema})
+        return pl.DataFrame({name: _column(counter, schema[name], parts[name]) for name in schema})
 
     # Copying large blocks into one would double the time and memory, so they stay chunks.
     chunks, waiting, rows, done = [], [], 0, 0
     for block in blocks:
         rows += height(block)
-        study.admit(rows)
+        counter.call.admit(rows)
         waiting.append(block)
         if rows - done >= _CHUNK_ROWS:
             if rows >= _CHECKED_ROWS:
-                _core.negative.afford(_HEADROOM, study.job)
+                _core.negative.afford(_HEADROOM, counter.job)
             chunks.append(frame(waiting))
             waiting, done = [], rows
     if waiting or not chunks:
@@ -66,11 +67,11 @@ def table(study: Study, schema: Schema, blocks: Iterable[Block]) -> pl.DataFrame
     return pl.concat(chunks, rechunk=False)
 
 
-def _column(study: Study, kind: Kind, parts: list[Array]) -> pl.Series:
+def _column(counter: Counter, kind: Kind, parts: list[Array]) -> pl.Series:
     if kind in ("set", "list"):
         matrices = [np.ascontiguousarray(part) for part in parts]
-        lists = _core.negative.label(study.baskets._core, matrices, kind == "set")
+        lists = _core.negative.label(counter.baskets.core, matrices, kind == "set")
         return pl.DataFrame(lists).to_series()
     dtype = "int64" if kind == "item" else kind
     values = parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, dtype), *parts])
-    return study.baskets._items["item"].gather(values) if kind == "item" else pl.Series(values)
+    return counter.baskets.items.labels.gather(values) if kind == "item" else pl.Series(values)

@@ -1,54 +1,39 @@
-"""What all these miners share: the frequent items, counts from the data, and the limits."""
+"""Makes candidates in blocks, and counts them in the data."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets
-from basketry.errors import TooManyResults
-from basketry.levelwise.arrays import Array, np
-from basketry.run.job import Job
+from basketry.levelwise.arrays import Array
+from basketry.run.call import Call
+from basketry.run.options import SHARED, whole_number
 
-# Candidates are made and judged a block at a time, so they cost time but no memory.
-_CANDIDATES_PER_RESULT = 100
 _BLOCK_ROWS = (1 << 19, 1 << 21)
 
+DEFAULT_SUPPORT = 0.01
+FREQUENT = SHARED["min_support"].meant_as(
+    f"The share of the baskets that makes a pattern frequent; by default {DEFAULT_SUPPORT}."
+)
+PAIR_OR_MORE = whole_number("The most items of a result.", least=2)
 
-class TooMuchWork(TooManyResults):
-    """A step on the way to the result is too large, however small the result may be."""
 
+class Counter:
+    """Counts in the baskets of one call. Items are codes."""
 
-@dataclass(frozen=True)
-class Study:
-    """One call's baskets, support threshold and limit. Items are codes."""
-
-    baskets: Baskets
-    # The number of baskets that makes an itemset frequent, before it is rounded up.
-    threshold: Fraction
-    limit: int | None
-    # How many rows a step on the way may hold.
-    room: int | None
-    # What the results are called.
-    what: str
-    job: Job
-
-    @property
-    def n(self) -> int:
-        return len(self.baskets)
-
-    @property
-    def min_count(self) -> int:
-        return max(1, math.ceil(self.threshold))
+    def __init__(self, call: Call) -> None:
+        self.call, self.baskets, self.job = call, call.baskets, call.job
+        self.n, self.min_count = len(call.baskets), call.min_count or 1
+        # The number of baskets that makes an itemset frequent, before it is rounded up.
+        self.threshold = call.threshold or Fraction(1)
 
     @cached_property
     def counts(self) -> Array:
         """The count of each item."""
-        return self.baskets._items["count"].to_numpy()
+        return self.baskets.items.counts.to_numpy()
 
     def counts_of(self, sets: Array) -> Array:
         """The counts of the items of itemsets, laid out so that products along a row are fast."""
@@ -63,37 +48,12 @@ class Study:
     @property
     def _block_rows(self) -> int:
         # Each block costs a pass over the data, so more data gets larger blocks.
-        return min(max(self.baskets._core.n_cells, _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
+        return min(max(self.baskets.core.n_cells, _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
 
-    def too_many(self) -> TooManyResults:
-        return TooManyResults(f"There are more than {self.limit:,} {self.what}.")
-
-    def too_much(self, steps: str) -> TooMuchWork:
-        return TooMuchWork(f"Finding the {self.what} takes more than {self.room:,} {steps}.")
-
-    def admit(self, results: int) -> None:
-        """Stop if these are too many results."""
-        if self.limit is not None and results > self.limit:
-            raise self.too_many()
-
-    def hold(self, rows: int, steps: str) -> None:
-        """Stop if these are too many rows for a step on the way."""
-        if self.room is not None and rows > self.room:
-            raise self.too_much(steps)
-
-    def foresee(self, candidates: float) -> None:
-        """Stop if these are too many candidates to judge."""
-        most = 2**62 if self.room is None else min(2**62, _CANDIDATES_PER_RESULT * self.room)
-        if candidates > most:
-            raise TooMuchWork(
-                f"Finding the {self.what} takes {candidates:,.0f} candidates; "
-                f"the limit is {most:,}."
-            )
-
-    def join(self, starts: "Array | int", stops: Array) -> Iterator[tuple[Array, Array]]:
+    def join(self, starts: Array | int, stops: Array) -> Iterator[tuple[Array, Array]]:
         """Pair each row `i` with every number in `range(starts[i], stops[i])`, in blocks."""
         sizes = np.maximum(stops - starts, 0)
-        self.foresee(sizes.sum(dtype=float))
+        self.call.foresee(sizes.sum(dtype=float))
         ends = sizes.cumsum()
         total = int(sizes.sum())
         for low in range(0, total, self._block_rows):
@@ -113,7 +73,7 @@ class Study:
 
     def count_signed(self, parts: Sequence[tuple[Array, bool]]) -> Array:
         """As `count`, for columns in any order, each with whether its items must be absent."""
-        found = _core.negative.count(self.baskets._core, *_queries(parts), self.job)
+        found = _core.negative.count(self.baskets.core, *_queries(parts), self.job)
         return pl.DataFrame(found).to_series().to_numpy()
 
     def companions(
@@ -129,7 +89,7 @@ class Study:
             self.job.tick(start, len(queries))
             rest = queries[start : start + self._block_rows]
             done, found = _core.negative.companions(
-                self.baskets._core, rest, signs, among, limits, self.job
+                self.baskets.core, rest, signs, among, limits, self.job
             )
             rows, items, counts = (column.to_numpy() for column in pl.DataFrame(found))
             yield start + rows, items, counts

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets
-from basketry.levelwise.arrays import Array, np
+from basketry.coded import CodedBaskets
+from basketry.levelwise.arrays import Array
 from basketry.run.job import Job
 
 
@@ -23,12 +24,12 @@ class Extension:
 
     def apply(
         self,
-        baskets: Baskets,
+        baskets: CodedBaskets,
         job: Job,
         *,
         forests: Sequence[Array] = (),
         negations: Sequence[tuple[int, int]] = (),
-    ) -> Baskets:
+    ) -> CodedBaskets:
         """The baskets with more items. Labels that no basket gets lose their code.
 
         Args:
@@ -36,5 +37,5 @@ class Extension:
             negations: A basket that lacks the first code of a pair gets the second.
         """
         codes, labels = self.codes(self._items), self.labels.to_frame()
-        core = _core.negative.extend(baskets._core, labels, codes, [*forests], [*negations], job)
-        return Baskets._of(replace(baskets._contents, core=core))
+        core = _core.negative.extend(baskets.core, labels, codes, [*forests], [*negations], job)
+        return replace(baskets, core=core)

@@ -4,19 +4,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
-import polars as pl
+import numpy as np
 
-from basketry import _core
-from basketry.errors import TooManyResults
-from basketry.levelwise.arrays import Array, by_size, np
+from basketry.levelwise.arrays import Array, by_size
 from basketry.levelwise.blocks import Block, select
-from basketry.levelwise.counting import Study
-from basketry.mining.query import itemset_query
+from basketry.levelwise.counting import Counter
+from basketry.mining.query import ItemsetQuery
+from basketry.mining.search import table_of
 
 
 @dataclass(frozen=True)
 class Level:
-    """Itemsets of one size. They, and the items in each, are in `Study.frequent` order."""
+    """Itemsets of one size. They, and the items in each, are in `Counter.frequent` order."""
 
     sets: Array
     counts: Array
@@ -27,34 +26,32 @@ class Level:
 class Lattice:
     """Frequent itemsets, each with all its subsets. `levels[k]` holds those of k items."""
 
-    def __init__(self, study: Study, items: Array) -> None:
-        """Start with the empty set and `items`, which are some or all of `study.frequent`."""
-        self._study, self._items, self._stride = study, items, max(len(items), 1)
+    def __init__(self, counter: Counter, items: Array) -> None:
+        """Start with the empty set and `items`, which are some or all of `counter.frequent`."""
+        self._counter, self._items, self._stride = counter, items, max(len(items), 1)
         # The last answer of `subsets`, from which the next level's follows.
         self._subsets: tuple[int, list[Array]] = 0, []
-        self._ranks = np.zeros(len(study.counts), np.int64)
+        self._ranks = np.zeros(len(counter.counts), np.int64)
         self._ranks[items] = np.arange(len(items))
         self.levels = [
-            Level(np.empty((1, 0), np.int64), np.array([study.n]), np.array([0])),
-            Level(items[:, None], study.counts[items], np.arange(len(items))),
+            Level(np.empty((1, 0), np.int64), np.array([counter.n]), np.array([0])),
+            Level(items[:, None], counter.counts[items], np.arange(len(items))),
         ]
 
     @classmethod
-    def mined(cls, study: Study, max_size: int) -> Self:
+    def mined(cls, counter: Counter, max_size: int) -> Self:
         """All frequent itemsets of up to `max_size` items."""
-        lattice = cls(study, study.frequent)
+        lattice = cls(counter, counter.frequent)
         if max_size < 2:
             return lattice
-        coded = study.baskets._coded()
-        query = itemset_query(
-            coded, min_count=study.min_count, min_size=2, max_size=max_size, max_results=study.room
+        call = counter.call
+        query = ItemsetQuery(
+            min_count=counter.min_count, min_size=2, max_size=max_size, max_results=call.room
         )
-        try:
-            found = pl.DataFrame(_core.mining.itemsets(coded._core, query, study.job))
-        except TooManyResults:
-            raise study.too_much("frequent itemsets") from None
+        with call.step("frequent itemsets"):
+            found = table_of(call.baskets.labelled_by_code(), query, call.job)
         for rows, sets in by_size(found["items"]):
-            ranked = study.frequent[np.sort(lattice._ranks[sets], axis=1)]
+            ranked = counter.frequent[np.sort(lattice._ranks[sets], axis=1)]
             lattice._add(ranked, found["count"].to_numpy()[rows])
         return lattice
 
@@ -68,7 +65,7 @@ class Lattice:
 
     def _find(self, size: int, prefixes: Array, items: Array) -> Array:
         """The row in its level of each itemset, given as a prefix's row and a last item; or -1."""
-        self._study.job.tick()
+        self._counter.job.tick()
         if size == 1:
             return self._ranks.take(items)
         known, keys = self.levels[size].keys, prefixes * self._stride + self._ranks[items]
@@ -97,7 +94,7 @@ class Lattice:
         last, starts = level.sets[:, -1].copy(), np.arange(len(prefixes)) + 1
         if size == 2:
             starts = np.maximum(starts, np.searchsorted(level.counts, least_product / level.counts))
-        for left, right in self._study.join(starts, np.searchsorted(prefixes, prefixes, "right")):
+        for left, right in self._counter.join(starts, np.searchsorted(prefixes, prefixes, "right")):
             # Without one of its last two items, a candidate is an itemset that it was joined from.
             subsets = [right, left]
             for shorter in reversed(inner):
@@ -106,14 +103,14 @@ class Lattice:
                 subsets = [it[kept] for it in (rows, *subsets)]
             sets = np.column_stack([level.sets.take(subsets[-1], axis=0), last[subsets[-2]]])
             rest = np.array([level.counts[rows] for rows in subsets]).T
-            yield {"items": sets, "count": self._study.count(sets), "rest": rest}
+            yield {"items": sets, "count": self._counter.count(sets), "rest": rest}
 
     def _observed_pairs(self, least: int) -> Iterator[Block]:
-        study = self._study
-        for ranks, items, counts in study.companions(self._items, self._items, least):
+        counter = self._counter
+        for ranks, items, counts in counter.companions(self._items, self._items, least):
             later = self._ranks[items] > ranks
             sets = np.column_stack([self._items[ranks[later]], items[later]])
-            yield {"items": sets, "count": counts[later], "rest": study.counts[sets[:, ::-1]]}
+            yield {"items": sets, "count": counts[later], "rest": counter.counts[sets[:, ::-1]]}
 
     def grow(
         self, max_size: int, least: int, viable: Callable[[Block], Array]
@@ -124,18 +121,18 @@ class Lattice:
             least: Candidates with a lower count are left out.
             viable: Which of a block's candidates may be extended, if they are frequent.
         """
-        study, held = self._study, 0
+        counter, held = self._counter, 0
         while (size := len(self.levels)) <= max_size:
             grown = []
             blocks = self._observed_pairs(least) if size == 2 and least else self.candidates(size)
             for block in blocks:
                 block = select(block, block["count"] >= least) if least else block
-                kept = (block["count"] >= study.min_count) & viable(block)
+                kept = (block["count"] >= counter.min_count) & viable(block)
                 yield block, kept
                 if size < max_size and kept.any():
                     grown.append((block["items"][kept], block["count"][kept]))
                     held += len(grown[-1][1])
-                    study.hold(held, "frequent itemsets")
+                    counter.call.hold(held, "frequent itemsets")
             if not grown:
                 return
             self._add(*(np.concatenate(parts) for parts in zip(*grown, strict=True)))

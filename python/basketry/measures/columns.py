@@ -5,9 +5,11 @@ from typing import Any
 
 import polars as pl
 
-from basketry.baskets import Baskets, Data, _itemsets, as_baskets
+from basketry.baskets import Data, as_coded
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError, warn
-from basketry.measures.contingency import COUNTS, BestSubRule, Cells, ItemCounts
+from basketry.item_lists import count_matching, encode_itemsets
+from basketry.measures.contingency import BestSubRule, Cells, ItemCounts
 from basketry.measures.definitions import (
     ALIASES,
     ITEMSET_MEASURES,
@@ -20,7 +22,7 @@ from basketry.measures.definitions import (
 from basketry.measures.productive import best_sub_rules
 from basketry.measures.recount import has_counts, per_item, recount
 from basketry.run.job import Job
-from basketry.schemas import SIDES, check_rules, first_negated, first_row
+from basketry.schemas import COUNTS, ITEMSETS, SIDES, check_rules, first_negated, first_row, kind_of
 
 
 def rule_measure(name: str) -> Measure[Any]:
@@ -80,9 +82,9 @@ def add_measures(
     """
     table = check_rules(table, (), "add_measures", allow_negated=True)
     asked = None if names is None else [names] if isinstance(names, str) else list(names)
-    of_itemsets = "items" in table.columns and not {*SIDES, *COUNTS[1:3]} & {*table.columns}
+    of_itemsets = kind_of(table) is ITEMSETS
     with Job(threads, progress, label="measuring") as job:
-        baskets = None if data is None else as_baskets(data, job)
+        baskets = None if data is None else as_coded(data, job)
         measured = (_of_itemsets if of_itemsets else _of_rules)(table, asked, baskets, job)
     return table.with_columns(measured)
 
@@ -96,7 +98,7 @@ def _computed(
 
 
 def _of_rules(
-    rules: pl.DataFrame, names: list[str] | None, baskets: Baskets | None, job: Job
+    rules: pl.DataFrame, names: list[str] | None, baskets: CodedBaskets | None, job: Job
 ) -> list[pl.Series]:
     if names is None:
         has_items = {*SIDES} <= {*rules.columns} and first_negated(rules) is None
@@ -122,7 +124,7 @@ def _of_rules(
 
 
 def _of_itemsets(
-    table: pl.DataFrame, names: list[str] | None, baskets: Baskets | None, job: Job
+    table: pl.DataFrame, names: list[str] | None, baskets: CodedBaskets | None, job: Job
 ) -> list[pl.Series]:
     wanted = [name for name in ITEMSET_MEASURES if name not in table] if names is None else names
     measures = {name: look_up(name, ITEMSET_MEASURES, "measure of itemsets") for name in wanted}
@@ -143,13 +145,16 @@ def _of_itemsets(
         not isinstance(table["items"].dtype, pl.List) or table["items"].has_nulls()
     ):
         raise InputError("The column items must hold a list in each row, as the miners give.")
-    itemsets = _itemsets(table["items"], job)
-    codes = pl.Series(baskets._recode(itemsets, job)[1], dtype=pl.UInt32)
-    own = baskets._items["count"].extend_constant(0, 1).gather(codes).fill_null(0).cast(pl.Float64)
-    found = {"item_counts": per_item(itemsets, own), "count": baskets._count(itemsets, None, job)}
+    itemsets = encode_itemsets(table["items"], job)
+    codes = pl.Series(baskets.items.recode(itemsets.items), dtype=pl.UInt32)
+    own = baskets.items.counts.extend_constant(0, 1).gather(codes).fill_null(0).cast(pl.Float64)
+    found = {
+        "item_counts": per_item(itemsets, own),
+        "count": count_matching(baskets, itemsets, None, job),
+    }
     counts = pl.DataFrame(found).with_columns(total=len(baskets))
     if "bond" in measures:
-        without = baskets._count(table["items"].list.head(0), itemsets, job)
+        without = count_matching(baskets, table["items"].list.head(0), itemsets, job)
         counts = counts.with_columns(reach=len(baskets) - without)
     return list(_computed(counts, ItemCounts(), measures).values())
 

@@ -1,28 +1,34 @@
 """What changed between two data sets."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import polars as pl
 
-from basketry.baskets import Baskets, Data, Items, as_baskets
+from basketry.baskets import Data, as_coded
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError
+from basketry.items import Items
 from basketry.measures.contingency import Cells
 from basketry.measures.definitions import RULE_MEASURES
 from basketry.measures.recount import count_rules, encode_sides
-from basketry.mining.query import rule_query
-from basketry.mining.rules import search
-from basketry.mining.why_empty import warn_empty
+from basketry.mining.rules import RULE_OPTIONS, RULES, association_rules
+from basketry.run.call import Call
 from basketry.run.checks import MAX_RESULTS, Threshold
-from basketry.run.job import Job
+from basketry.run.miner import miner
+from basketry.run.options import SHARED
 from basketry.schemas import SIDES
 
 _MEASURES = ("count", "support", "confidence", "lift")
 _ENDINGS = ("first", "second")
 
 
+@miner(
+    RULES,
+    "first",
+    first=SHARED["data"],
+    second=SHARED["data"].meant_as("The baskets to compare them with."),
+    **RULE_OPTIONS,
+)
 def compare(
-    first: Data,
+    call: Call,
     second: Data,
     *,
     min_support: Threshold | None = None,
@@ -58,26 +64,13 @@ def compare(
         >>> changes.select("confidence_first", "confidence_second", "p_value").rows()
         [(0.9, 0.1, 0.00109...)]
     """
-    # Each option is read twice.
-    options: dict[str, Any] = {
-        name: list(value) if isinstance(value, Iterator) else value
-        for name, value in locals().items()
-        if name not in ("first", "second", "threads", "progress")
-    }
-    itemsets = options.pop("itemsets")
-    with Job(threads, progress) as job:
-        both = [as_baskets(data, job) for data in (first, second)]
-        dtype = _common_type(both)
-        queries = [rule_query(it, **options, itemsets_given=itemsets is not None) for it in both]
-        found = [
-            search(baskets, query, job, itemsets).select(SIDES).cast(pl.List(dtype))
-            for baskets, query in zip(both, queries, strict=True)
-        ]
-        rules = pl.concat(found).unique(maintain_order=True)
-        sides = encode_sides(rules, job)
-        counts = [count_rules(sides, baskets, job) for baskets in both]
-    if rules.is_empty():
-        warn_empty(both[0], queries[0], job)
+    calls = [call, call.on(as_coded(second, call.job))]
+    dtype = _common_type([it.baskets for it in calls])
+    options = {name: value for name, value in call.options.items() if name != "second"}
+    found = [association_rules.search(it, **options).select(SIDES) for it in calls]
+    rules = pl.concat(it.cast(pl.List(dtype)) for it in found).unique(maintain_order=True)
+    sides = encode_sides(rules, call.job)
+    counts = [count_rules(sides, it.baskets, call.job) for it in calls]
 
     measures = {name: RULE_MEASURES[name].expression(Cells()) for name in _MEASURES}
     measured = [it.lazy().select(**measures).collect() for it in counts]
@@ -99,15 +92,15 @@ def compare(
     )
 
 
-def _common_type(both: list[Baskets]) -> pl.DataType:
+def _common_type(both: list[CodedBaskets]) -> pl.DataType:
     """A type for the labels of both data sets."""
-    examples = [baskets._items["item"].head(1) for baskets in both if baskets._core.n_items]
+    examples = [baskets.items.labels.head(1) for baskets in both if baskets.core.n_items]
     if len({labels.dtype.is_integer() for labels in examples}) > 1:
         raise InputError(
             f"The first data set holds items like {examples[0][0]!r}, but the second like "
             f"{examples[1][0]!r}. Convert them to one type."
         )
-    frames = [labels.to_frame() for labels in examples or [both[0]._items["item"]]]
+    frames = [labels.to_frame() for labels in examples or [both[0].items.labels]]
     dtype = pl.concat(frames, how="vertical_relaxed").dtypes[0]
     # The core takes integers of at most 64 bits.
     return pl.Int64() if dtype == pl.Int128 else dtype

@@ -8,8 +8,7 @@ import polars as pl
 
 from basketry import _core
 from basketry.run.job import Job
-
-COUNTS = ("count", "antecedent_count", "consequent_count", "total")
+from basketry.schemas import COUNTS
 
 Tail: TypeAlias = Literal["greater", "less", "below", "two-sided"]
 

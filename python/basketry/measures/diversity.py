@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 import polars as pl
 
-from basketry.baskets import _itemsets
 from basketry.errors import InputError
+from basketry.item_lists import encode_itemsets
 from basketry.measures.definitions import look_up
 from basketry.run.checks import choice
 from basketry.run.job import Job
-from basketry.schemas import SIDES, check_rules
+from basketry.schemas import ITEMSETS, SIDES, check_rules, check_table
 
 Source: TypeAlias = pl.DataFrame | Iterable[float]
 
@@ -85,12 +85,17 @@ def _classes(source: Source, by: str, caller: str) -> pl.Series:
     else:
         of_itemsets = "items" in source.collect_schema()
         read = [by] if by != "item" else ["items"] if of_itemsets else [*SIDES]
-        table = check_rules(source, [*read, "count"], caller)
+        columns = [*read, "count"]
+        if "items" in read:
+            table = check_table(source, ITEMSETS, columns, caller)
+        else:
+            table = check_rules(source, columns, caller)
         if table.is_empty():
             return _checked(table["count"])
         # As codes, the lists come sorted and without repeats, and are far quicker to group.
-        lists = _itemsets(table.select(pl.concat_list(read)).to_series(), Job())._coded()
-        classes = lists.to_frame().select(_checked(table["count"]), key="items")
+        lists = encode_itemsets(table.select(pl.concat_list(read)).to_series(), job := Job())
+        classes = pl.DataFrame({"key": lists.labelled_by_code().rows(job)})
+        classes = classes.with_columns(_checked(table["count"]))
         classes = classes.explode("key") if by == "item" else classes
         counts = classes.group_by("key").sum()["count"]
     return counts.filter(counts > 0).sort()

@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from basketry.baskets import Data, as_baskets
+from basketry.baskets import Data, as_coded
 from basketry.errors import EmptyResultWarning, warn
+from basketry.item_lists import count_matching
 from basketry.measures.columns import measure
-from basketry.measures.contingency import COUNTS
 from basketry.run.job import Job
-from basketry.schemas import SIDES, check_rules
+from basketry.schemas import COUNTS, SIDES, check_rules
 
 
 def evaluate(
@@ -38,13 +38,13 @@ def evaluate(
     """
     rules = check_rules(rules, SIDES, "evaluate")
     with Job(threads, progress, label="counting") as job:
-        baskets = as_baskets(holdout, job)
+        baskets = as_coded(holdout, job)
         if rules.is_empty():
             warn("No rules were given. Mine some at a lower threshold.", EmptyResultWarning)
             a = x = y = pl.Series(dtype=pl.Int64)
         else:
-            x, y = (baskets._count(rules[side], None, job) for side in SIDES)
-            a = baskets._count(rules.select(pl.concat_list(SIDES)).to_series(), None, job)
+            x, y = (count_matching(baskets, rules[side], None, job) for side in SIDES)
+            a = count_matching(baskets, rules.select(pl.concat_list(SIDES)).to_series(), None, job)
     n = pl.repeat(len(baskets), len(a), dtype=pl.Int64, eager=True)
     counts = pl.DataFrame(dict(zip(COUNTS, (a, x, y, n), strict=True)))
     found = counts.select("count", measure("confidence"), measure("lift"))

@@ -6,8 +6,11 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets, Data, Items, Label, as_baskets
+from basketry.baskets import Data, as_coded
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError, warn
+from basketry.item_lists import item_lists
+from basketry.items import Items, Label
 from basketry.measures.contingency import Cells
 from basketry.measures.intervals import wilson
 from basketry.measures.recount import Recoded, encode_sides, own_counts, per_item
@@ -67,9 +70,9 @@ def interestingness(
     neighbors = whole("neighbors", neighbors)
     rules = check_rules(rules, SIDES, "interestingness")
     with Job(threads, progress, label="scoring") as job:
-        baskets = as_baskets(data, job)
+        baskets = as_coded(data, job)
         if rules.is_empty():
-            typed = dict.fromkeys(SIDES, pl.List(baskets._items["item"].dtype))
+            typed = dict.fromkeys(SIDES, pl.List(baskets.items.labels.dtype))
             rules = rules.with_columns(pl.lit(None, it).alias(side) for side, it in typed.items())
         table = rules.select(SIDES).hstack(own_counts(rules, baskets, job, "interestingness"))
         sides, t = encode_sides(rules, job), Cells()
@@ -108,13 +111,13 @@ def _listed(rules: Rules, columns: tuple[str, ...], name: str) -> pl.DataFrame:
     return table if table.height else pl.DataFrame(schema=table.schema | _NO_SIDES)
 
 
-def _by_side(sides: list[Baskets], others: list[Baskets], job: Job) -> Recoded:
+def _by_side(sides: list[CodedBaskets], others: list[CodedBaskets], job: Job) -> Recoded:
     """Each side of the `others`, with the codes that its items have on that side of `sides`."""
-    return [own._recode(other, job) for own, other in zip(sides, others, strict=True)]
+    return [item_lists(other, own.items, job) for own, other in zip(sides, others, strict=True)]
 
 
 def _distances(
-    sides: list[Baskets], others: list[Baskets] | None, neighbors: int, job: Job
+    sides: list[CodedBaskets], others: list[CodedBaskets] | None, neighbors: int, job: Job
 ) -> pl.Series:
     if neighbors < 1:
         return pl.Series([None] * len(sides[0]), dtype=pl.Float64)
@@ -123,7 +126,7 @@ def _distances(
     return pl.DataFrame(found).to_series()
 
 
-def _expected(sides: list[Baskets], expectations: Rules, job: Job) -> pl.Series:
+def _expected(sides: list[CodedBaskets], expectations: Rules, job: Job) -> pl.Series:
     listed = _listed(expectations, (*SIDES, "confidence"), "expectations")
     confidences = listed.select(pl.col("confidence").cast(pl.Float64, strict=False)).rechunk()
     row = first_row(confidences, ~pl.col("confidence").is_between(0, 1).fill_null(False))
@@ -137,11 +140,11 @@ def _expected(sides: list[Baskets], expectations: Rules, job: Job) -> pl.Series:
     return pl.DataFrame(found).to_series()
 
 
-def _can_act(consequents: Baskets, actionable: Items, baskets: Baskets) -> pl.Series:
+def _can_act(consequents: CodedBaskets, actionable: Items, baskets: CodedBaskets) -> pl.Series:
     if isinstance(actionable, Iterable) and not isinstance(actionable, str):
         actionable = list(actionable)
-    if unknown := baskets._lookup(actionable)[1]:
-        warn(f"actionable lists an unknown item. {baskets._describe_unknown(unknown[0])}")
-    codes = pl.int_range(consequents._core.n_items, eager=True)
-    allowed = codes.is_in(consequents._lookup(actionable)[0])
+    if unknown := baskets.items.lookup(actionable)[1]:
+        warn(f"actionable lists an unknown item. {baskets.items.describe_unknown(unknown[0])}")
+    codes = pl.int_range(consequents.core.n_items, eager=True)
+    allowed = codes.is_in(consequents.items.lookup(actionable)[0])
     return per_item(consequents, allowed).list.all().cast(pl.Float64)

@@ -4,12 +4,12 @@ import polars as pl
 
 from basketry.baskets import Data
 from basketry.measures.columns import rule_measure
-from basketry.measures.contingency import COUNTS, Cells
+from basketry.measures.contingency import Cells
 from basketry.measures.definitions import RULE_MEASURES, Measure
 from basketry.measures.recount import own_counts
 from basketry.run.checks import Threshold, fraction, whole_or_none
 from basketry.run.job import Job
-from basketry.schemas import check_rules
+from basketry.schemas import COUNTS, check_rules
 
 RESAMPLES = 2_000
 # The resamples of this many rules are held at once.

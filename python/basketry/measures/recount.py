@@ -6,11 +6,13 @@ import polars as pl
 
 from basketry import _core
 from basketry._core import Encoded
-from basketry.baskets import Baskets, Data, Label, _itemsets, as_baskets
+from basketry.baskets import Data, as_coded
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError, warn
-from basketry.measures.contingency import COUNTS
+from basketry.item_lists import encode_itemsets, item_lists
+from basketry.items import Label
 from basketry.run.job import Job
-from basketry.schemas import SIDES, check_counts, check_rules, first_negated
+from basketry.schemas import COUNTS, SIDES, check_counts, check_rules, first_negated
 
 Recoded: TypeAlias = list[tuple[Encoded, list[int | None]]]
 
@@ -18,26 +20,28 @@ Recoded: TypeAlias = list[tuple[Encoded, list[int | None]]]
 _SAMPLE = 200
 
 
-def encode_sides(rules: pl.DataFrame, job: Job) -> list[Baskets]:
+def encode_sides(rules: pl.DataFrame, job: Job) -> list[CodedBaskets]:
     """The antecedents and the consequents, each encoded as if they were baskets."""
-    return [_itemsets(rules[side], job) for side in SIDES]
+    return [encode_itemsets(rules[side], job) for side in SIDES]
 
 
-def recode(sides: list[Baskets], baskets: Baskets, job: Job) -> Recoded:
+def recode(sides: list[CodedBaskets], baskets: CodedBaskets, job: Job) -> Recoded:
     """Encoded sides as the core takes them, with the codes that their items have in `baskets`."""
-    return [baskets._recode(side, job) for side in sides]
+    return [item_lists(side, baskets.items, job) for side in sides]
 
 
-def unknown_items(sides: list[Baskets], baskets: Baskets) -> list[Label]:
+def unknown_items(sides: list[CodedBaskets], baskets: CodedBaskets) -> list[Label]:
     """The items of the encoded sides that no basket holds."""
-    return [label for side in sides for label in baskets._lookup(side._items["item"].to_list())[1]]
+    return [
+        label for side in sides for label in baskets.items.lookup(side.items.labels.to_list())[1]
+    ]
 
 
-def per_item(itemsets: Baskets, values: pl.Series) -> pl.Series:
+def per_item(itemsets: CodedBaskets, values: pl.Series) -> pl.Series:
     """The lists of encoded itemsets, with `values[code]` in place of each item."""
-    coded = itemsets._coded()
-    replaced = pl.element().replace_strict(coded._items["item"], values, return_dtype=values.dtype)
-    return coded.to_frame()["items"].list.eval(replaced)
+    coded = itemsets.labelled_by_code()
+    replaced = pl.element().replace_strict(coded.items.labels, values, return_dtype=values.dtype)
+    return coded.rows(Job()).list.eval(replaced)
 
 
 def holds_any(items: list[Label]) -> pl.Expr:
@@ -45,20 +49,20 @@ def holds_any(items: list[Label]) -> pl.Expr:
     return pl.any_horizontal(pl.col(SIDES).list.eval(pl.element().is_in(items)).list.any())
 
 
-def count_rules(sides: list[Baskets], baskets: Baskets, job: Job) -> pl.DataFrame:
+def count_rules(sides: list[CodedBaskets], baskets: CodedBaskets, job: Job) -> pl.DataFrame:
     """The four count columns of the rules with these encoded sides."""
-    counts = pl.DataFrame(_core.measures.recount(baskets._core, recode(sides, baskets, job), job))
+    counts = pl.DataFrame(_core.measures.recount(baskets.core, recode(sides, baskets, job), job))
     return counts.with_columns(total=pl.lit(len(baskets), pl.Int64))
 
 
-def recount(rules: pl.DataFrame, baskets: Baskets, job: Job) -> pl.DataFrame:
+def recount(rules: pl.DataFrame, baskets: CodedBaskets, job: Job) -> pl.DataFrame:
     """The four count columns of the rules in these baskets."""
     sides = encode_sides(rules, job)
     counts = count_rules(sides, baskets, job)
     unknown = unknown_items(sides, baskets)
-    if unknown and len(unknown) == sum(side._core.n_items for side in sides):
+    if unknown and len(unknown) == sum(side.core.n_items for side in sides):
         raise InputError(
-            f"The data has none of the rules' items. {baskets._describe_unknown(unknown[0])} "
+            f"The data has none of the rules' items. {baskets.items.describe_unknown(unknown[0])} "
             "Pass the baskets that the rules are about."
         )
     return counts
@@ -72,7 +76,7 @@ def has_counts(rules: pl.DataFrame, caller: str) -> bool:
     return True
 
 
-def is_counted_in(rules: pl.DataFrame, baskets: Baskets, job: Job) -> bool:
+def is_counted_in(rules: pl.DataFrame, baskets: CodedBaskets, job: Job) -> bool:
     """Whether a table's counts are those of these baskets, going by a sample of its rows.
 
     Rules with items that no basket holds, such as categories, are taken on trust.
@@ -96,7 +100,7 @@ def own_counts(
     rules: pl.DataFrame, data: Data, job: Job, caller: str, remedy: str = ""
 ) -> pl.DataFrame:
     """The four count columns: the table's own, or those in `data` if it has none."""
-    baskets = as_baskets(data, job)
+    baskets = as_coded(data, job)
     if not has_counts(rules, caller):
         return recount(check_rules(rules, SIDES, caller), baskets, job)
     check_rules(rules, set(SIDES) & set(rules.columns), caller, allow_negated=True)
@@ -108,7 +112,7 @@ def own_counts(
     return rules.select(COUNTS).cast(pl.Int64)
 
 
-def counts_in(rules: pl.DataFrame, baskets: Baskets, job: Job, caller: str) -> pl.DataFrame:
+def counts_in(rules: pl.DataFrame, baskets: CodedBaskets, job: Job, caller: str) -> pl.DataFrame:
     """The four count columns in these baskets, taken from the table if it was mined from them."""
     if has_counts(rules, caller) and is_counted_in(rules, baskets, job):
         return rules.select(COUNTS).cast(pl.Int64)

@@ -5,16 +5,17 @@ from collections.abc import Mapping
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets, Label
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError
+from basketry.items import Label
 from basketry.measures.recount import per_item, recode
 from basketry.run.job import Job
 
 
 def utility(
-    sides: list[Baskets],
+    sides: list[CodedBaskets],
     item_values: Mapping[Label, float] | pl.DataFrame,
-    baskets: Baskets,
+    baskets: CodedBaskets,
     job: Job,
 ) -> pl.Expr:
     """The `utility` of the rules with these sides, over a table with their `count`."""
@@ -60,9 +61,9 @@ def _positions(keys: pl.Series, among: pl.Series) -> pl.Series:
     return keys.to_frame("key").join(known, "key", "left", maintain_order="left")["position"]
 
 
-def _prices(side: Baskets, values: pl.DataFrame) -> pl.Series:
+def _prices(side: CodedBaskets, values: pl.DataFrame) -> pl.Series:
     """The value of each item of a side, by its code."""
-    labels = side._items["item"]
+    labels = side.items.labels
     listed = values.with_columns(code=_positions(values["item"], labels)).drop_nulls()
     prices = pl.repeat(None, len(labels), dtype=pl.Float64, eager=True)
     prices = prices.scatter(listed["code"], listed["value"])
@@ -72,8 +73,10 @@ def _prices(side: Baskets, values: pl.DataFrame) -> pl.Series:
     return prices
 
 
-def _revenues(sides: list[Baskets], values: pl.DataFrame, baskets: Baskets, job: Job) -> pl.Series:
-    labels, ids = baskets._items["item"], baskets._ids
+def _revenues(
+    sides: list[CodedBaskets], values: pl.DataFrame, baskets: CodedBaskets, job: Job
+) -> pl.Series:
+    labels, ids = baskets.items.labels, baskets.ids
     coded = values.with_columns(
         item=_positions(values["item"], labels), basket=_positions(values["basket"], ids)
     )
@@ -87,7 +90,7 @@ def _revenues(sides: list[Baskets], values: pl.DataFrame, baskets: Baskets, job:
     )
     try:
         rules = recode(sides, baskets, job)
-        found = _core.measures.revenues(baskets._core, rules, sales.rechunk(), job)
+        found = _core.measures.revenues(baskets.core, rules, sales.rechunk(), job)
     except KeyError as error:
         item, basket = error.args
         raise InputError(

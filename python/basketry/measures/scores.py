@@ -6,9 +6,8 @@ import polars as pl
 
 from basketry.errors import InputError
 from basketry.measures.columns import measure
-from basketry.measures.contingency import COUNTS
 from basketry.measures.definitions import RULE_MEASURES
-from basketry.schemas import check_rules
+from basketry.schemas import COUNTS, check_rules
 
 # A column of the rules, the name of a measure, or an expression.
 Score: TypeAlias = str | pl.Expr

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from basketry.baskets import Data, as_baskets
+from basketry.baskets import Data, as_coded
 from basketry.errors import InputError
 from basketry.measures import corrections
 from basketry.measures.contingency import Cells, Tail
 from basketry.measures.definitions import RULE_MEASURES
 from basketry.measures.recount import counts_in, own_counts
-from basketry.run.checks import Threshold, choice, fraction, whole, whole_or_none
+from basketry.run.checks import Threshold
 from basketry.run.job import Job
+from basketry.run.options import Option, checked, number, one_of, whole_number
 from basketry.schemas import SIDES, check_rules, first_row
 
 TESTS = ("fisher", "chi_squared")
@@ -21,6 +22,24 @@ CORRECTIONS = ("layered", *corrections.CORRECTIONS)
 _SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
 
 
+@checked(
+    rules=Option("A table of rules."),
+    data=Option("The baskets that they were mined from or, with `n_tests`, any to test them in."),
+    test=one_of("Fisher's exact test, or chi-squared with no continuity correction.", TESTS),
+    alternative=one_of("Whether the sides attract, or repel.", ("greater", "less")),
+    correction=one_of(
+        "Layered, Bonferroni and Holm bound the chance of any false rule; the two of Benjamini "
+        "bound their share.",
+        CORRECTIONS,
+    ),
+    alpha=number("That bound."),
+    max_size=whole_number("The limit used in mining. The default is the longest basket."),
+    max_consequent_size=whole_number("The limit used in mining. The default is none."),
+    n_tests=whole_number(
+        "The number of rules to correct for, if they were fixed before `data` was seen. It is at "
+        "least the number of rows, and turns the layered correction into Bonferroni's."
+    ),
+)
 def significance(
     rules: pl.DataFrame,
     data: Data,
@@ -38,19 +57,6 @@ def significance(
     Mined rules were picked for looking strong, so the correction counts every rule that the miner
     could have returned, not only the rows of the table.
 
-    Args:
-        rules: A table of rules.
-        data: The baskets that they were mined from or, with `n_tests`, any to test them in.
-        test: `"fisher"`, which is exact, or `"chi_squared"`, with no continuity correction.
-        alternative: `"greater"` for sides that attract, `"less"` for sides that repel.
-        correction: `"layered"`, `"bonferroni"` or `"holm"` bound the chance of any false rule;
-            `"benjamini_hochberg"` or `"benjamini_yekutieli"` their share; `"none"` nothing.
-        alpha: That bound.
-        max_size: The limit used in mining. The default is the longest basket.
-        max_consequent_size: The limit used in mining. The default is none.
-        n_tests: The number of rules to correct for, if they were fixed before `data` was seen. It
-            is at least the number of rows, and turns `"layered"` into `"bonferroni"`.
-
     Returns:
         The rules with `p_value`, its natural logarithm `log_p_value`, which never underflows,
         `p_adjusted` and `significant`.
@@ -62,19 +68,15 @@ def significance(
         >>> tested.select("p_value", "p_adjusted", "significant").row(0)
         (5.41...e-06, 3.24...e-05, True)
     """
-    choice("test", test, TESTS)
-    greater = choice("alternative", alternative, ("greater", "less")) == "greater"
-    choice("correction", correction, CORRECTIONS)
-    level = float(fraction("alpha", alpha))
-    longest = whole_or_none("max_size", max_size)
-    widest = whole_or_none("max_consequent_size", max_consequent_size)
+    greater, level = alternative == "greater", float(alpha)
+    longest, widest = max_size, max_consequent_size
     rules = check_rules(rules, SIDES, "significance")
     _check_sizes(rules, longest, widest)
     with Job(progress=None, label="testing") as job:
-        baskets = as_baskets(data, job)
+        baskets = as_coded(data, job)
         if n_tests is None:
             counts = own_counts(rules, baskets, job, "significance", f"pass n_tests={len(rules)}")
-        elif whole("n_tests", n_tests) < rules.height:
+        elif n_tests < rules.height:
             raise ValueError(f"n_tests={n_tests} is below the number of rules, {rules.height}.")
         else:
             counts = counts_in(rules, baskets, job, "significance")
@@ -86,8 +88,8 @@ def significance(
         plain = "bonferroni" if correction == "layered" else correction
         adjusted = corrections.adjust(log_p, plain, math.log(n_tests or 1))
     else:
-        items = baskets._core.n_items
-        longest = longest or baskets._sizes().to_frame().max().item() or 0
+        items = baskets.core.n_items
+        longest = longest or baskets.sizes().to_frame().max().item() or 0
         if (row := first_row(rules, _SIZE.is_between(2, min(longest, items)).not_())) is not None:
             raise InputError(
                 f"The rule in row {row} cannot be mined from this data, whose {items:,} items make "

@@ -1,30 +1,49 @@
 """Association rules."""
 
-from functools import partial
+from collections.abc import Sequence
 
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets, Data, Items, as_baskets
-from basketry.errors import EmptyResultWarning, warn
-from basketry.mining.query import RuleQuery, rule_query
-from basketry.mining.why_empty import warn_empty
-from basketry.run.advice import advice, explained
-from basketry.run.checks import MAX_RESULTS, Threshold
-from basketry.run.job import Job
+from basketry.baskets import Data
+from basketry.item_lists import item_lists
+from basketry.items import Items, Label
+from basketry.mining.query import DEFAULT_RULE_SIZE, RANKINGS, RuleQuery
+from basketry.mining.search import search
+from basketry.run.call import Call, Miner
+from basketry.run.checks import DEFAULT_TOP, MAX_RESULTS, Threshold, exact
+from basketry.run.miner import miner
+from basketry.run.options import SHARED, Option, items, one_of
+
+RULES = Miner(
+    "rules",
+    "No split of the itemsets given passes the options. Give itemsets of two or more items that "
+    "occur in the data, or lower a threshold.",
+    stricter={"max_size": [3, 2], "max_consequent_size": [1]},
+    looser_support=None,
+    excludes=True,
+)
+RULE_OPTIONS = {
+    "top": SHARED["top"].meant_as(
+        "Keep this many of the productive rules: those more confident than any rule with part of "
+        "their antecedent, or none. Ties go to fewer items, then to label order."
+    ),
+    "by": one_of(
+        "What `top` ranks by. Confidence and lift need a support threshold or `itemsets`.", RANKINGS
+    ),
+    "max_size": SHARED["max_size"].meant_as("The most items of both sides together."),
+    "antecedent": items("The items allowed in an antecedent."),
+    "consequent": items("The items allowed in a consequent."),
+    "itemsets": Option(
+        "Split only these into rules: a table of itemsets, or lists of items. All counts come from "
+        "the data."
+    ),
+}
 
 
-def search(baskets: Baskets, query: RuleQuery, job: Job, itemsets: Data = None) -> pl.DataFrame:
-    """Run a query, with advice if it finds too much and no warning if it finds nothing."""
-    given = None if itemsets is None else baskets._recode(itemsets, job)
-    fewer = " Give fewer itemsets, a higher min_confidence, or max_consequent_size=1."
-    remedy = partial(advice, baskets, query, job) if given is None else lambda: fewer
-    with explained("rules", remedy):
-        return pl.DataFrame(_core.mining.rules(baskets._core, query, given, job))
-
-
+@miner(RULES, **RULE_OPTIONS)
 def association_rules(
-    data: Data,
+    call: Call,
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
@@ -46,28 +65,6 @@ def association_rules(
 
     With no support threshold and no `itemsets`, `top` defaults to 100 and `max_size` to 4.
 
-    Args:
-        data: `Baskets`, or anything that `Baskets(data)` takes.
-        min_support: The least share of the baskets that hold both sides.
-        min_count: The least number of them, in place of `min_support`.
-        min_confidence: The least share of the antecedent's baskets that hold the consequent.
-        min_lift: The least confidence over the consequent's support.
-        top: Keep this many of the productive rules: those more confident than any rule with part
-            of their antecedent, or none. Ties go to fewer items, then to label order.
-        by: What `top` ranks by: `"leverage"`, `"support"`, `"confidence"` or `"lift"`. The last
-            two need a support threshold or `itemsets`.
-        max_size: The most items of both sides together.
-        max_consequent_size: The most items of a consequent. `None` allows any number.
-        antecedent: The items allowed in an antecedent.
-        consequent: The items allowed in a consequent.
-        excluding: Items to remove from the data. The number of baskets stays.
-        itemsets: Split only these into rules: a table of itemsets, or lists of items. All counts
-            come from `data`.
-        max_results: Raise `TooManyResults` past this many rows. `None` lifts the limit.
-        threads: How many threads to use. The default is one per core.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks,
-            after two seconds.
-
     Returns:
         `antecedent`, `consequent`, `count`, `antecedent_count`, `consequent_count`, `total`,
         `support`, `confidence` and `lift`.
@@ -77,31 +74,49 @@ def association_rules(
         >>> rules.select("antecedent", "consequent", "confidence").rows()
         [(['jam'], ['tea'], 1.0), (['tea'], ['jam'], 0.66...)]
     """
-    with Job(threads, progress) as job:
-        baskets = as_baskets(data, job)
-        query = rule_query(
-            baskets,
-            min_support=min_support,
-            min_count=min_count,
-            min_confidence=min_confidence,
-            min_lift=min_lift,
-            top=top,
-            by=by,
-            max_size=max_size,
-            max_consequent_size=max_consequent_size,
-            antecedent=antecedent,
-            consequent=consequent,
-            excluding=excluding,
-            max_results=max_results,
-            itemsets_given=itemsets is not None,
-        )
-        found = search(baskets, query, job, itemsets)
-    if found.is_empty() and itemsets is None:
-        warn_empty(baskets, query, job)
-    elif found.is_empty():
-        warn(
-            "No rules were found. No split of the itemsets given passes the options. Give "
-            "itemsets of two or more items that occur in the data, or lower a threshold.",
-            EmptyResultWarning,
-        )
-    return found
+    if call.min_count is None and itemsets is None:
+        if by in ("confidence", "lift"):
+            raise ValueError(
+                f"Ranking by {by} needs min_support or min_count: without one, the best rules "
+                "are accidents of a single basket."
+            )
+        if top is None and (min_confidence is not None or min_lift is not None):
+            raise ValueError(
+                "min_confidence or min_lift alone admits every accident of a single basket. Add "
+                f"min_support or min_count for all rules that pass, or top={DEFAULT_TOP} for the "
+                "best."
+            )
+        top, max_size = top or DEFAULT_TOP, max_size or DEFAULT_RULE_SIZE
+    antecedents, no_antecedent = _side(call, "antecedent", antecedent)
+    consequents, no_consequent = _side(call, "consequent", consequent)
+    query = RuleQuery(
+        min_count=call.min_count or 1,
+        min_confidence=exact(min_confidence),
+        min_lift=exact(min_lift),
+        max_size=max_size,
+        max_consequent_size=max_consequent_size,
+        antecedent=antecedents,
+        consequent=consequents,
+        excluding=call.excluding,
+        top=top,
+        by=by,
+        max_results=call.limit,
+        unknown=no_consequent or no_antecedent,
+    )
+    if itemsets is None:
+        return search(call.baskets, query, call)
+    return rules_from(itemsets, query, call)
+
+
+def rules_from(itemsets: Data, query: RuleQuery, call: Call) -> pl.DataFrame:
+    """The splits of given itemsets that match."""
+    given = item_lists(itemsets, call.baskets.items, call.job)
+    return pl.DataFrame(_core.mining.rules(call.baskets.core, query, given, call.job))
+
+
+def _side(call: Call, name: str, allowed: Items | None) -> tuple[list[int] | None, Sequence[Label]]:
+    """The codes allowed on a side of a rule, and the labels listed if none of them occurs."""
+    if allowed is None:
+        return None, ()
+    codes, unknown = call.baskets.items.lookup(allowed)
+    return (call.codes(name, allowed), ()) if codes else ([], unknown)

@@ -1,14 +1,30 @@
 """mlxtend's itemset miners. One search stands behind all four names."""
 
-import pandas as pd
+from dataclasses import replace
 
-from basketry.baskets import Baskets
+import pandas as pd
+import polars as pl
+
+from basketry.baskets import as_coded
 from basketry.errors import TooManyResults
-from basketry.mining.itemsets import search
-from basketry.mining.query import itemset_query
+from basketry.mining.itemsets import frequent_itemsets, maximal_itemsets
 from basketry.mlxtend.frames import checked_cells, frozensets, objects
+from basketry.reading.options import Options
 from basketry.run.checks import MAX_RESULTS
 from basketry.run.job import Job
+from basketry.run.miner import MinerFunction, quietly
+
+
+def _in_mlxtend_terms(error: TooManyResults, total: int) -> TooManyResults:
+    """The error with those of its ways out that mlxtend has a keyword for."""
+    ways = []
+    for way in error.ways:
+        if count := way.options.get("min_count"):
+            ways.append(replace(way, options={"min_support": count / total}))
+        elif size := way.options.get("max_size"):
+            ways.append(replace(way, options={"max_len": size}))
+    error.ways = ways
+    return error
 
 
 def _mine(
@@ -20,8 +36,7 @@ def _mine(
     threads: int | None,
     progress: bool | None,
     null_values: bool = False,
-    kind: str = "all",
-    **_ignored: object,
+    miner: MinerFunction[..., pl.DataFrame] = frequent_itemsets,
 ) -> pd.DataFrame:
     if not 0 < min_support <= 1:
         raise ValueError(
@@ -31,22 +46,15 @@ def _mine(
     cells = checked_cells(df, null_values)
     if df.size == 0:
         return pd.DataFrame({"support": pd.Series(dtype=float), "itemsets": objects(())})
+    size = int(min(max_len, df.shape[1])) if max_len else None
     with Job(threads, progress) as job:
-        baskets = Baskets(cells, layout="onehot")
-        query = itemset_query(
-            baskets,
-            kind=kind,
-            min_support=min_support,
-            max_size=int(min(max_len, df.shape[1])) if max_len else None,
-            max_results=max_results,
-        )
+        baskets = as_coded(cells, job, Options(layout="onehot"))
         try:
-            found = search(baskets, query, job)
+            found = quietly(
+                miner, baskets, job, min_support=min_support, max_size=size, max_results=max_results
+            )
         except TooManyResults as error:
-            raise TooManyResults(
-                f"{error} In basketry.mlxtend, min_count=N is min_support=N/{len(df)} and "
-                "max_size is max_len; the other options belong to basketry's own miners."
-            ) from None
+            raise _in_mlxtend_terms(error, len(df)) from None
         names = objects(df.columns if use_colnames else range(df.shape[1]))
         order, sets = frozensets(found["items"], names, job)
     return pd.DataFrame({"support": found["count"].to_numpy()[order] / len(df), "itemsets": sets})
@@ -87,7 +95,7 @@ def apriori(
            support          itemsets
         0      1.0  frozenset({tea})
     """
-    return _mine(**locals())
+    return _mine(df, min_support, use_colnames, max_len, max_results, threads, progress)
 
 
 def fpgrowth(
@@ -106,7 +114,9 @@ def fpgrowth(
 
     A table with missing values is refused, whatever `null_values` says.
     """
-    return _mine(**locals())
+    return _mine(
+        df, min_support, use_colnames, max_len, max_results, threads, progress, null_values
+    )
 
 
 def fpmax(
@@ -122,7 +132,17 @@ def fpmax(
     progress: bool | None = None,
 ) -> pd.DataFrame:
     """Find the maximal itemsets. The options are `fpgrowth`'s; `max_len` selects among the sets."""
-    return _mine(**locals(), kind="maximal")
+    return _mine(
+        df,
+        min_support,
+        use_colnames,
+        max_len,
+        max_results,
+        threads,
+        progress,
+        null_values,
+        maximal_itemsets,
+    )
 
 
 def hmine(
@@ -137,4 +157,4 @@ def hmine(
     progress: bool | None = None,
 ) -> pd.DataFrame:
     """Find the frequent itemsets, as `apriori` does."""
-    return _mine(**locals())
+    return _mine(df, min_support, use_colnames, max_len, max_results, threads, progress)

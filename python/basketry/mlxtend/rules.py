@@ -10,10 +10,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry import _core
-from basketry.baskets import as_baskets
+from basketry.baskets import as_coded
 from basketry.errors import InputError, TooManyResults
-from basketry.mining.itemsets import search
-from basketry.mining.query import itemset_query
+from basketry.mining.query import ItemsetQuery
+from basketry.mining.search import table_of
 from basketry.mlxtend.frames import Objects, checked_cells, frozensets, objects
 from basketry.mlxtend.metrics import METRICS, as_counts
 from basketry.run.checks import MAX_RESULTS, whole_or_none
@@ -126,8 +126,8 @@ def _subsets_lacking(
     if limit is not None and _split_counts(sizes).sum() > limit:
         raise _too_many(limit)
     cells = pl.DataFrame({"row": np.repeat(np.arange(len(sizes)), sizes), "code": codes})
-    baskets = as_baskets(cells.group_by("row").agg("code")["code"], job)
-    subsets = search(baskets, itemset_query(baskets, min_count=1), job)["items"]
+    baskets = as_coded(cells.group_by("row").agg("code")["code"], job)
+    subsets = table_of(baskets, ItemsetQuery(min_count=1), job)["items"]
     return list(filterfalse(sets.__contains__, frozensets(subsets, names, job)[1]))
 
 

@@ -4,17 +4,20 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
+import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Data
-from basketry.levelwise.arrays import Array, at_least, np, quotient
+from basketry.items import Items
+from basketry.levelwise.arrays import Array, at_least, quotient
 from basketry.levelwise.blocks import ITEMSETS, Block, Schema, height, itemsets, select, table
-from basketry.levelwise.counting import Study
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
 from basketry.levelwise.lattice import Lattice
 from basketry.measures.corrections import CORRECTIONS, adjust
-from basketry.run.checks import MAX_RESULTS, Threshold, choice, core_fraction, fraction
-from basketry.run.miner import Miner, size_limit
+from basketry.run.call import Call, Miner
+from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
+from basketry.run.miner import miner
+from basketry.run.options import number, one_of
 
 _COLUMNS: Schema = {
     **ITEMSETS,
@@ -24,8 +27,29 @@ _COLUMNS: Schema = {
 _SLACK = 1e-9
 
 
+_CORRELATIONS = Miner(
+    "negative correlations",
+    "No frequent items avoid each other more than chance explains.",
+    looser={"max_lift": [1], "alpha": [None]},
+    stricter={"alpha": [0.001], "max_size": [2]},
+    default_support=DEFAULT_SUPPORT,
+)
+
+
+@miner(
+    _CORRELATIONS,
+    min_support=FREQUENT,
+    max_size=PAIR_OR_MORE,
+    max_lift=number(
+        "The highest count over the expected count. It must also be below 1.", high=math.inf
+    ),
+    alpha=number("The highest adjusted p-value. `None` returns every itemset with a low lift."),
+    correction=one_of(
+        "How to adjust for all the itemsets that could have been tested.", (*CORRECTIONS, "layered")
+    ),
+)
 def negative_correlations(
-    data: Data,
+    call: Call,
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
@@ -33,6 +57,7 @@ def negative_correlations(
     max_size: int | None = 2,
     alpha: Threshold | None = 0.05,
     correction: str = "holm",
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -40,15 +65,6 @@ def negative_correlations(
     """Find items that avoid each other, including those never seen together.
 
     All proper subsets of a result are frequent; the itemset itself may have any count.
-
-    Args:
-        min_support: The share of the baskets that makes an itemset frequent; by default 0.01.
-        min_count: The number of baskets, in place of `min_support`.
-        max_lift: The highest count over the expected count. It must also be below 1.
-        max_size: The most items of a result.
-        alpha: The highest adjusted p-value. `None` returns every itemset with a low lift.
-        correction: How to adjust for all the itemsets that could have been tested, as in
-            `significance`.
 
     Returns:
         `items`, `count`, `support`, `expected_count`, `lift`, `p_value` and `p_adjusted`. The
@@ -59,18 +75,20 @@ def negative_correlations(
         >>> found.select("items", "count", "expected_count").rows()
         [(['coffee', 'tea'], 0, 2.5)]
     """
-    return _CORRELATIONS.run(**locals())
+    counter = Counter(call)
+    largest = max_size or ANY_SIZE
+    return table(counter, _COLUMNS, significant(counter, max_lift, largest, alpha, correction))
 
 
-def _log_p(study: Study, block: Block) -> Array:
+def _log_p(counter: Counter, block: Block) -> Array:
     def against_the_rest(column: int) -> Array:
         counts = {
             "count": block["count"],
-            "antecedent_count": study.counts[block["items"][:, column]],
+            "antecedent_count": counter.counts[block["items"][:, column]],
             "consequent_count": block["rest"][:, column],
-            "total": np.full(height(block), study.n),
+            "total": np.full(height(block), counter.n),
         }
-        tail = _core.measures.hypergeometric(pl.DataFrame(counts), "less", study.job)
+        tail = _core.measures.hypergeometric(pl.DataFrame(counts), "less", counter.job)
         return pl.DataFrame(tail).to_series().to_numpy()
 
     size = block["items"].shape[1]
@@ -80,10 +98,10 @@ def _log_p(study: Study, block: Block) -> Array:
 
 
 def _kept(
-    study: Study, lattice: Lattice, size: int, lift: Fraction, level: float
+    counter: Counter, lattice: Lattice, size: int, lift: Fraction, level: float
 ) -> Iterator[Block]:
     """The candidates of one size with a low lift, and a `log_p` that could stay within `level`."""
-    scale = study.n ** (size - 1)
+    scale = counter.n ** (size - 1)
 
     def low(count: Array, each: Array) -> tuple[Array, Array]:
         if lift >= 1:
@@ -91,9 +109,9 @@ def _kept(
         return each.prod(axis=1) * lift.numerator, count * (scale * lift.denominator)
 
     # By Markov's inequality, a pair's p-value is at least 1 minus its expected count.
-    for block in lattice.candidates(size, least_product=(1 - level - _SLACK) * study.n):
-        block = select(block, at_least(low, block["count"], study.counts_of(block["items"])))
-        block["log_p"] = _log_p(study, block)
+    for block in lattice.candidates(size, least_product=(1 - level - _SLACK) * counter.n):
+        block = select(block, at_least(low, block["count"], counter.counts_of(block["items"])))
+        block["log_p"] = _log_p(counter, block)
         del block["rest"]
         # No correction lowers a p-value, and those above the level move none below it.
         yield select(block, np.exp(block["log_p"]) <= level * (1 + _SLACK))
@@ -114,52 +132,30 @@ def _adjusted(blocks: list[Block], items: int, max_size: int, correction: str) -
 
 
 def significant(
-    study: Study, max_lift: Threshold, max_size: int, alpha: Threshold | None, correction: str
+    counter: Counter, max_lift: Threshold, max_size: int, alpha: Threshold | None, correction: str
 ) -> Iterator[Block]:
     """The columns of `negative_correlations`, in blocks of one size."""
-    lift = core_fraction("max_lift", max_lift, high=math.inf)
-    level = 1.0 if alpha is None else float(fraction("alpha", alpha))
-    choice("correction", correction, (*CORRECTIONS, "layered"))
-    lattice, blocks, rows = Lattice.mined(study, max_size - 1), [], 0
+    lift = exact(max_lift)
+    level = 1.0 if alpha is None else float(alpha)
+    lattice, blocks, rows = Lattice.mined(counter, max_size - 1), [], 0
     for size in range(2, min(max_size, len(lattice.levels)) + 1):
-        for block in _kept(study, lattice, size, lift, level):
+        for block in _kept(counter, lattice, size, lift, level):
             blocks.append(block)
             rows += height(block)
-            study.hold(rows, "itemsets with a low lift")
+            counter.call.hold(rows, "itemsets with a low lift")
     if not rows:
         return
-    adjusted = _adjusted(blocks, len(study.frequent), max_size, correction)
+    adjusted = _adjusted(blocks, len(counter.frequent), max_size, correction)
     for block, p_adjusted in zip(blocks, adjusted, strict=True):
-        yield _described(study, select(block | {"p_adjusted": p_adjusted}, p_adjusted <= level))
+        yield _described(counter, select(block | {"p_adjusted": p_adjusted}, p_adjusted <= level))
 
 
-def _described(study: Study, block: Block) -> Block:
+def _described(counter: Counter, block: Block) -> Block:
     sets, count = block["items"], block["count"]
-    each, scale = study.counts_of(sets), study.n ** (sets.shape[1] - 1)
-    return itemsets(study, sets, count) | {
+    each, scale = counter.counts_of(sets), counter.n ** (sets.shape[1] - 1)
+    return itemsets(counter, sets, count) | {
         "expected_count": quotient(lambda it: (it.prod(axis=1), it[:, 0] * 0 + scale), each),
         "lift": quotient(lambda count, it: (count * scale, it.prod(axis=1)), count, each),
         "p_value": np.exp(block["log_p"]),
         "p_adjusted": block["p_adjusted"],
     }
-
-
-def _find(
-    study: Study,
-    *,
-    max_lift: Threshold,
-    max_size: int | None,
-    alpha: Threshold | None,
-    correction: str,
-) -> pl.DataFrame:
-    largest = size_limit("max_size", max_size, least=2)
-    return table(study, _COLUMNS, significant(study, max_lift, largest, alpha, correction))
-
-
-_CORRELATIONS = Miner(
-    _find,
-    "negative correlations",
-    "No frequent items avoid each other more than chance explains.",
-    looser={"max_lift": 1, "alpha": None},
-    stricter={"alpha": [0.001], "max_size": [2]},
-)

@@ -1,37 +1,49 @@
 """Itemsets in which some items must be present and others absent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
-from basketry.baskets import Baskets, Data, Items, Label, as_baskets
-from basketry.errors import InputError, warn
-from basketry.levelwise.arrays import Array, np
+from basketry.baskets import Baskets, Data, as_coded
+from basketry.errors import InputError
+from basketry.item_lists import count_matching
+from basketry.items import Items, Label, listed
+from basketry.levelwise.arrays import Array
 from basketry.levelwise.blocks import Block, Schema, concatenate, height, select, table
-from basketry.levelwise.counting import Study
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, Counter
 from basketry.levelwise.extension import Extension
 from basketry.levelwise.lattice import Lattice
-from basketry.run.checks import MAX_RESULTS, Threshold, whole
+from basketry.run.call import Call, Miner
+from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, whole
 from basketry.run.job import Job
-from basketry.run.miner import Miner, size_limit
+from basketry.run.miner import miner
+from basketry.run.options import items as some_items
+from basketry.run.options import whole_number
 
 _COLUMNS: Schema = {"items": "set", "negated": "set", "count": "int64", "support": "float64"}
 _MOST_NEGATED = 20
 
 
-def _listed(items: Items) -> list[Label]:
-    """The distinct labels, in the order given."""
-    several = isinstance(items, Iterable) and not isinstance(items, str)
-    return list(dict.fromkeys(items if several else [items]))  # type: ignore[arg-type,list-item]
+_NEGATED = Miner(
+    "itemsets with negated items",
+    "No itemset stays frequent once an item must be absent.",
+    looser={"min_positive": [0]},
+    stricter={"max_negated": [1]},
+    default_support=DEFAULT_SUPPORT,
+)
 
 
-def _warn_unknown(name: str, baskets: Baskets, labels: list[Label]) -> None:
-    if unknown := baskets._lookup(labels)[1]:
-        warn(f"{name} lists an unknown item. {baskets._describe_unknown(unknown[0])}")
-
-
+@miner(
+    _NEGATED,
+    min_support=FREQUENT,
+    negate=some_items("The items that may be absent; by default the frequent ones."),
+    max_negated=whole_number("The most absent items of a result. Each has at least one."),
+    min_positive=whole_number("The fewest present items of a result.", least=0),
+    max_size=whole_number("The most items of a result, present and absent together."),
+)
 def negated_itemsets(
-    data: Data,
+    call: Call,
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
@@ -39,19 +51,12 @@ def negated_itemsets(
     max_negated: int | None = 1,
     min_positive: int = 1,
     max_size: int | None = 3,
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> pl.DataFrame:
     """Find frequent combinations of items that are present with items that are all absent.
-
-    Args:
-        min_support: The least share of the baskets that match; by default 0.01.
-        min_count: The least number of them, in place of `min_support`.
-        negate: The items that may be absent; by default the frequent ones.
-        max_negated: The most absent items of a result. Each has at least one.
-        min_positive: The fewest present items of a result, which may be 0.
-        max_size: The most items of a result, present and absent together.
 
     Returns:
         `items`, `negated`, `count` and `support`.
@@ -60,65 +65,43 @@ def negated_itemsets(
         >>> negated_itemsets([["tea"], ["tea"], ["tea", "jam"]], min_count=1).rows()
         [(['tea'], ['jam'], 2, 0.66...)]
     """
-    if negate is not None:
-        data, negate = as_baskets(data, Job(threads)), _listed(negate)
-        _warn_unknown("negate", data, negate)
-    return _NEGATED.run(**locals())
+    counter = Counter(call)
+    most, largest = (max_negated or ANY_SIZE), max_size or ANY_SIZE
+    fewest = min_positive
+    if largest <= fewest:
+        raise ValueError(
+            f"max_size={largest} leaves no room for a negated item beside min_positive={fewest}."
+        )
+    codes = counter.frequent if negate is None else call.codes("negate", negate)
+    negatable = np.sort(np.array(codes, np.int64))
+    levels = Lattice.mined(counter, largest - 1).levels[fewest:]
+    call.foresee(sum(len(level.sets) for level in levels) * len(negatable))
+    blocks = (
+        block
+        for size, level in enumerate(levels, fewest)
+        for block in _with_absences(counter, level.sets, negatable, min(most, largest - size))
+    )
+    return table(counter, _COLUMNS, blocks)
 
 
-def _with_absences(study: Study, sets: Array, negatable: Array, most: int) -> Iterator[Block]:
+def _with_absences(counter: Counter, sets: Array, negatable: Array, most: int) -> Iterator[Block]:
     """The frequent ways to add 1 to `most` absent items to itemsets of one size."""
     # `next` is the first of the negatable items that may still be added.
     level = {"items": sets, "negated": sets[:, :0], "next": np.zeros(len(sets), np.int64)}
     for added in range(1, most + 1):
         grown = []
-        for rows, at in study.join(level["next"], np.full(height(level), len(negatable))):
+        for rows, at in counter.join(level["next"], np.full(height(level), len(negatable))):
             block = select(level, rows)
             block["negated"] = np.column_stack([block["negated"], negatable[at]])
-            count = study.count(block["items"], absent=[block["negated"]])
+            count = counter.count(block["items"], absent=[block["negated"]])
             # An item that is both present and absent matches no basket.
-            block = select(block | {"next": at + 1, "count": count}, count >= study.min_count)
-            yield block | {"support": block["count"] / study.n}
+            block = select(block | {"next": at + 1, "count": count}, count >= counter.min_count)
+            yield block | {"support": block["count"] / counter.n}
             if added < most:
                 grown.append(block)
         if not grown:
             return
         level = concatenate(grown)
-
-
-def _negated(
-    study: Study,
-    *,
-    negate: list[Label] | None,
-    max_negated: int | None,
-    min_positive: int,
-    max_size: int | None,
-) -> pl.DataFrame:
-    most, largest = size_limit("max_negated", max_negated), size_limit("max_size", max_size)
-    fewest = whole("min_positive", min_positive, least=0)
-    if largest <= fewest:
-        raise ValueError(
-            f"max_size={largest} leaves no room for a negated item beside min_positive={fewest}."
-        )
-    codes = study.frequent if negate is None else study.baskets._lookup(negate)[0]
-    negatable = np.sort(np.array(codes, np.int64))
-    levels = Lattice.mined(study, largest - 1).levels[fewest:]
-    study.foresee(sum(len(level.sets) for level in levels) * len(negatable))
-    blocks = (
-        block
-        for size, level in enumerate(levels, fewest)
-        for block in _with_absences(study, level.sets, negatable, min(most, largest - size))
-    )
-    return table(study, _COLUMNS, blocks)
-
-
-_NEGATED = Miner(
-    _negated,
-    "itemsets with negated items",
-    "No itemset stays frequent once an item must be absent.",
-    looser={"min_positive": 0},
-    stricter={"max_negated": [1]},
-)
 
 
 def add_negated_items(data: Data, items: Items, *, prefix: str = "not ") -> Baskets:
@@ -133,17 +116,17 @@ def add_negated_items(data: Data, items: Items, *, prefix: str = "not ") -> Bask
     if not isinstance(prefix, str):
         raise TypeError(f"prefix must be text, not {prefix!r}.")
     with Job(progress=None, label="negating") as job:
-        baskets, listed = as_baskets(data, job), _listed(items)
-        names = pl.Series(_listed(map(str, listed)), dtype=pl.String)
-        known = baskets._items["item"].cast(pl.String)
+        baskets, labels = as_coded(data, job), listed(items)
+        names = pl.Series(listed(map(str, labels)), dtype=pl.String)
+        known = baskets.items.labels.cast(pl.String)
         negations = prefix + names
         clashes = negations.filter(negations.is_in(pl.concat([known, names]).implode()))
         if len(clashes):
             raise InputError(f"{clashes[0]!r} is already an item. Pass another prefix.")
-        _warn_unknown("items", baskets, listed)
+        baskets.items.codes("items", labels)
         extension = Extension(known, [names, negations])
         pairs = zip(*(extension.codes(it).tolist() for it in (names, negations)), strict=True)
-        return extension.apply(baskets, job, negations=list(pairs))
+        return Baskets(extension.apply(baskets, job, negations=list(pairs)))
 
 
 def mixed_count(data: Data, items: Items, negated: Items) -> int:
@@ -154,7 +137,7 @@ def mixed_count(data: Data, items: Items, negated: Items) -> int:
         1
     """
     with Job(progress=None, label="counting") as job:
-        return int(as_baskets(data, job)._count([_listed(items)], [_listed(negated)], job)[0])
+        return int(count_matching(as_coded(data, job), [listed(items)], [listed(negated)], job)[0])
 
 
 def mixed_count_bounds(
@@ -178,7 +161,7 @@ def mixed_count_bounds(
         (7, 9, 9)
     """
     n, unknown = whole("n", n, least=0), whole("min_count", min_count) - 1
-    present, absent = _listed(items), _listed(negated)
+    present, absent = listed(items), listed(negated)
     if len(absent) > _MOST_NEGATED:
         raise InputError(
             f"{len(absent)} negated items make 2^{len(absent)} terms; the limit is "

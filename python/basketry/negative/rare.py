@@ -3,27 +3,48 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Data
-from basketry.errors import TooManyResults
-from basketry.levelwise.arrays import Array, np
+from basketry.items import Items
+from basketry.levelwise.arrays import Array
 from basketry.levelwise.blocks import ITEMSETS, Block, itemsets, table
-from basketry.levelwise.counting import Study
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, Counter
 from basketry.levelwise.lattice import Lattice
-from basketry.mining.query import itemset_query
-from basketry.run.checks import MAX_RESULTS, Threshold, whole
-from basketry.run.miner import Miner, size_limit
+from basketry.mining.query import ItemsetQuery
+from basketry.mining.search import table_of
+from basketry.run.advice import giants_at_fault
+from basketry.run.call import Call, Miner
+from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold
+from basketry.run.miner import miner
+from basketry.run.options import (
+    switch,
+    whole_number,
+)
+
+_MINIMAL = Miner(
+    "minimal rare itemsets",
+    "Every itemset allowed is frequent.",
+    stricter={"max_size": [2, 1]},
+    looser_support="higher",
+    default_support=DEFAULT_SUPPORT,
+)
 
 
+@miner(
+    _MINIMAL,
+    min_support=FREQUENT,
+    include_zero=switch("Whether to return itemsets that never occur."),
+)
 def minimal_rare_itemsets(
-    data: Data,
+    call: Call,
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
     include_zero: bool = True,
     max_size: int | None = None,
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -32,12 +53,6 @@ def minimal_rare_itemsets(
 
     Every infrequent itemset contains one of them.
 
-    Args:
-        min_support: The share of the baskets that makes an itemset frequent; by default 0.01.
-        min_count: The number of baskets, in place of `min_support`.
-        include_zero: Whether to return itemsets that never occur.
-        max_size: The most items of a result.
-
     Returns:
         `items`, `count` and `support`.
 
@@ -45,7 +60,21 @@ def minimal_rare_itemsets(
         >>> minimal_rare_itemsets([["tea"], ["tea", "jam"], ["egg"], ["egg"]], min_count=2).rows()
         [(['jam'], 1, 0.25), (['egg', 'tea'], 0, 0.0)]
     """
-    return _MINIMAL.run(**locals())
+    counter = Counter(call)
+    largest = max_size or ANY_SIZE
+
+    def blocks() -> Iterator[Block]:
+        single = np.flatnonzero(counter.counts < counter.min_count)
+        yield itemsets(counter, single[:, None], counter.counts[single])
+        least = 0 if include_zero else 1
+        if least == counter.min_count:
+            return
+        lattice = Lattice(counter, counter.frequent[counter.counts[counter.frequent] < counter.n])
+        for block, _ in lattice.grow(largest, least, _is_free):
+            rare = block["count"] < counter.min_count
+            yield itemsets(counter, block["items"][rare], block["count"][rare])
+
+    return table(counter, ITEMSETS, blocks())
 
 
 def _is_free(block: Block) -> Array:
@@ -54,50 +83,31 @@ def _is_free(block: Block) -> Array:
     return free
 
 
-def _minimal(study: Study, *, include_zero: bool, max_size: int | None) -> pl.DataFrame:
-    largest = size_limit("max_size", max_size)
-
-    def blocks() -> Iterator[Block]:
-        single = np.flatnonzero(study.counts < study.min_count)
-        yield itemsets(study, single[:, None], study.counts[single])
-        least = 0 if include_zero else 1
-        if least == study.min_count:
-            return
-        lattice = Lattice(study, study.frequent[study.counts[study.frequent] < study.n])
-        for block, _ in lattice.grow(largest, least, _is_free):
-            rare = block["count"] < study.min_count
-            yield itemsets(study, block["items"][rare], block["count"][rare])
-
-    return table(study, ITEMSETS, blocks())
-
-
-_MINIMAL = Miner(
-    _minimal,
-    "minimal rare itemsets",
-    "Every itemset allowed is frequent.",
-    stricter={"max_size": [2, 1]},
-    rare=True,
+_INFREQUENT = Miner(
+    "infrequent itemsets",
+    "No count lies between floor_count and the support threshold.",
+    looser={"floor_count": [1]},
+    stricter={"max_size": [2, 1], "floor_count": [4**power for power in range(1, 9)]},
+    looser_support="higher",
+    default_support=DEFAULT_SUPPORT,
+    cause=lambda call: giants_at_fault(call.baskets, call.options["floor_count"]),
 )
 
 
+@miner(_INFREQUENT, min_support=FREQUENT, floor_count=whole_number("The least count of a result."))
 def infrequent_itemsets(
-    data: Data,
+    call: Call,
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
     floor_count: int = 2,
     max_size: int | None = 3,
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> pl.DataFrame:
     """Find the itemsets that are infrequent, yet in at least `floor_count` baskets.
-
-    Args:
-        min_support: The share of the baskets that makes an itemset frequent; by default 0.01.
-        min_count: The number of baskets, in place of `min_support`.
-        floor_count: The least count of a result.
-        max_size: The most items of a result.
 
     Returns:
         `items`, `count` and `support`.
@@ -106,32 +116,12 @@ def infrequent_itemsets(
         >>> infrequent_itemsets([["tea"]] * 3 + [["jam"]] * 2, min_count=3).rows()
         [(['jam'], 2, 0.4)]
     """
-    return _INFREQUENT.run(**locals())
-
-
-def _infrequent(study: Study, *, floor_count: int, max_size: int | None) -> pl.DataFrame:
-    core, floor = study.baskets._core, whole("floor_count", floor_count)
-    band = itemset_query(study.baskets, min_count=floor, max_size=max_size)
-    if floor >= study.min_count:
-        return table(study, ITEMSETS, [])
-    above = replace(band, min_count=study.min_count, max_results=study.room)
-    try:
-        frequent, _ = _core.mining.count_itemsets(core, above, study.job)
-    except TooManyResults:
-        raise study.too_much("frequent itemsets") from None
-    band = replace(band, max_results=None if study.limit is None else study.limit + frequent)
-    try:
-        found = pl.DataFrame(_core.mining.itemsets(core, band, study.job))
-    except TooManyResults:
-        raise study.too_many() from None
-    return found.filter(pl.col("count") < study.min_count)
-
-
-_INFREQUENT = Miner(
-    _infrequent,
-    "infrequent itemsets",
-    "No count lies between floor_count and the support threshold.",
-    looser={"floor_count": 1},
-    stricter={"max_size": [2, 1], "floor_count": [4**power for power in range(1, 9)]},
-    rare=True,
-)
+    counter = Counter(call)
+    if floor_count >= counter.min_count:
+        return table(counter, ITEMSETS, [])
+    above = ItemsetQuery(min_count=counter.min_count, max_size=max_size, max_results=call.room)
+    with call.step("frequent itemsets"):
+        frequent, _ = _core.mining.count_itemsets(call.baskets.core, above, call.job)
+    limit = None if call.limit is None else call.limit + frequent
+    band = replace(above, min_count=floor_count, max_results=limit)
+    return table_of(call.baskets, band, call.job).filter(pl.col("count") < counter.min_count)

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
+import numpy as np
 import polars as pl
 
-from basketry.baskets import Data
-from basketry.levelwise.arrays import Array, at_least, disjoint, np, reaches
+from basketry.items import Items
+from basketry.levelwise.arrays import Array, at_least, disjoint, reaches
 from basketry.levelwise.blocks import Block, Schema, select, table
-from basketry.levelwise.counting import Study
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
 from basketry.levelwise.lattice import Lattice, Level
-from basketry.run.checks import MAX_RESULTS, Threshold, choice, core_fraction, fraction
-from basketry.run.miner import Miner, size_limit
+from basketry.run.call import Call, Miner
+from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
+from basketry.run.miner import miner
+from basketry.run.options import number, one_of, some_of
 
 # Whether the antecedent and the consequent are negated.
 FORMS = {"x_not_y": (False, True), "not_x_y": (True, False), "not_x_not_y": (True, True)}
@@ -29,8 +32,31 @@ _COLUMNS: Schema = {
 }
 
 
+_RULES = Miner(
+    "negative rules",
+    "No absence is likely enough, and likelier than it is anyway.",
+    looser={"min_certainty": [0], "min_confidence": [0]},
+    stricter={"max_size": [2], "min_certainty": [0.9, 1]},
+    default_support=DEFAULT_SUPPORT,
+)
+
+
+@miner(
+    _RULES,
+    min_support=FREQUENT,
+    min_certainty=number(
+        "How much of the way from the consequent's support to 1 the confidence must go. In sparse "
+        "data, confidence alone admits nearly every absence.",
+        low=-math.inf,
+    ),
+    forms=some_of("Which sides are negated.", FORMS),
+    negation=one_of(
+        "What it takes to lack several items: not all of them, or none of them.", NEGATIONS
+    ),
+    max_size=PAIR_OR_MORE.meant_as("The most items of both sides together."),
+)
 def negative_rules(
-    data: Data,
+    call: Call,
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
@@ -39,6 +65,7 @@ def negative_rules(
     forms: str | Iterable[str] = ("x_not_y", "not_x_y"),
     negation: str = "not_all",
     max_size: int | None = 2,
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -46,16 +73,6 @@ def negative_rules(
     """Find rules such as "baskets with these items lack those".
 
     Both itemsets are frequent, though they may never occur together. A rule's lift is above 1.
-
-    Args:
-        min_support: The least share of the baskets that match the rule; by default 0.01.
-        min_count: The least number of them, in place of `min_support`.
-        min_confidence: The least share of the antecedent's baskets that match the consequent.
-        min_certainty: How much of the way from the consequent's support to 1 the confidence must
-            go. In sparse data, confidence alone admits nearly every absence.
-        forms: Some of `"x_not_y"`, `"not_x_y"` and `"not_x_not_y"`.
-        negation: What it takes to lack several items: `"not_all"` of them, or `"none_of"` them.
-        max_size: The most items of both sides together.
 
     Returns:
         The columns of `association_rules`, with the counts of the sides as negated, then
@@ -66,8 +83,21 @@ def negative_rules(
         >>> rules.select("antecedent", "consequent", "consequent_negated", "count").rows()
         [(['coffee'], ['tea'], True, 1), (['tea'], ['coffee'], True, 2)]
     """
-    forms = (forms,) if isinstance(forms, str) else tuple(forms)
-    return _RULES.run(**locals())
+    counter = Counter(call)
+    confidence = exact(min_confidence)
+    # A lift above 1 already makes the certainty positive.
+    certainty, largest = exact(min_certainty), max_size or ANY_SIZE
+    sides = [
+        _side(counter, level, negation) for level in Lattice.mined(counter, largest - 1).levels[1:]
+    ]
+    blocks = (
+        _rules(pairs, start, form, confidence, certainty)
+        for pairs in _pairs(counter, sides, largest)
+        for name, form in FORMS.items()
+        if name in forms
+        for start in (0, 1)
+    )
+    return table(counter, _COLUMNS, blocks)
 
 
 @dataclass(frozen=True)
@@ -84,22 +114,22 @@ class _Side:
         return self.lacked if negated else self.held
 
 
-def _side(study: Study, level: Level, negation: str) -> _Side:
+def _side(counter: Counter, level: Level, negation: str) -> _Side:
     if negation == "not_all" or level.sets.shape[1] == 1:
-        return _Side(level.sets, level.counts, study.n - level.counts, True)
-    return _Side(level.sets, level.counts, study.count(absent=[level.sets]), False)
+        return _Side(level.sets, level.counts, counter.n - level.counts, True)
+    return _Side(level.sets, level.counts, counter.count(absent=[level.sets]), False)
 
 
 @dataclass(frozen=True)
 class _Pairs:
     """Pairs of disjoint itemsets. Each count is taken from the data once, or derived."""
 
-    study: Study
+    counter: Counter
     sides: tuple[_Side, _Side]
     rows: tuple[Array, Array]
     _known: dict[tuple[bool, bool], Array] = field(default_factory=dict)
 
-    def sets(self, at: int, among: "Array | slice") -> Array:
+    def sets(self, at: int, among: Array | slice) -> Array:
         return self.sides[at].sets.take(self.rows[at][among], axis=0)
 
     def own(self, at: int, negated: bool) -> Array:
@@ -116,38 +146,38 @@ class _Pairs:
         if first and self.sides[0].complementary:
             return np.subtract(self.own(1, second), self.joint((False, second)))
         every = slice(None)
-        return self.study.count_signed(
+        return self.counter.count_signed(
             [(self.sets(0, every), first), (self.sets(1, every), second)]
         )
 
 
-def _pairs(study: Study, sides: list[_Side], max_size: int) -> Iterator[_Pairs]:
+def _pairs(counter: Counter, sides: list[_Side], max_size: int) -> Iterator[_Pairs]:
     """Each unordered pair of disjoint itemsets, in blocks."""
     sizes = [
         (large, small)
         for small, large in combinations_with_replacement(sides, 2)
         if large.sets.shape[1] + small.sets.shape[1] <= max_size
     ]
-    study.foresee(sum(len(a.sets) * len(b.sets) / (1 + (a is b)) for a, b in sizes))
+    counter.call.foresee(sum(len(a.sets) * len(b.sets) / (1 + (a is b)) for a, b in sizes))
     for large, small in sizes:
         starts = np.arange(len(large.sets)) + 1 if large is small else 0
-        for left, right in study.join(starts, np.full(len(large.sets), len(small.sets))):
+        for left, right in counter.join(starts, np.full(len(large.sets), len(small.sets))):
             if large.sets.shape[1] > 1:
                 apart = disjoint(large.sets.take(left, axis=0), small.sets.take(right, axis=0))
                 left, right = left[apart], right[apart]
-            yield _Pairs(study, (large, small), (left, right))
+            yield _Pairs(counter, (large, small), (left, right))
 
 
-def _passing(study: Study, counts: Block, confidence: Fraction, certainty: Fraction) -> Array:
+def _passing(counter: Counter, counts: Block, confidence: Fraction, certainty: Fraction) -> Array:
     """The rows whose `count`, `antecedent_count` and `consequent_count` make a rule."""
-    n, p, q = study.n, certainty.numerator, certainty.denominator
+    n, p, q = counter.n, certainty.numerator, certainty.denominator
 
     def certain(a: Array, x: Array, y: Array) -> tuple[Array, Array]:
         # Adding 1 where the threshold is 0 keeps the lift above 1.
         return a * (n * q), x * (y * (q - p) + n * p) + (p == 0)
 
     a, x, y = counts["count"], counts["antecedent_count"], counts["consequent_count"]
-    kept = (a >= study.min_count) & (y < n) & reaches(a, x, confidence)
+    kept = (a >= counter.min_count) & (y < n) & reaches(a, x, confidence)
     if kept.any():
         kept &= at_least(certain, a, x, y)
     return np.flatnonzero(kept)
@@ -155,64 +185,24 @@ def _passing(study: Study, counts: Block, confidence: Fraction, certainty: Fract
 
 def _rules(pairs: _Pairs, start: int, form: tuple[bool, bool], *least: Fraction) -> Block:
     """The rules of one form whose antecedent is side `start` of a pair."""
-    study = pairs.study
+    counter = pairs.counter
     counts = {
         "count": pairs.joint(form if start == 0 else (form[1], form[0])),
         "antecedent_count": pairs.own(start, form[0]),
         "consequent_count": pairs.own(1 - start, form[1]),
     }
-    rows = _passing(study, counts, *least)
+    rows = _passing(counter, counts, *least)
     counts = select(counts, rows)
     # Products of two counts need all 64 bits.
     a, x, y = (column.view(np.uint64) for column in counts.values())
     return counts | {
         "antecedent": pairs.sets(start, rows),
         "consequent": pairs.sets(1 - start, rows),
-        "total": np.full(len(rows), study.n),
-        "support": a / study.n,
+        "total": np.full(len(rows), counter.n),
+        "support": a / counter.n,
         "confidence": a / x,
-        "lift": a * study.n / (x * y),
+        "lift": a * counter.n / (x * y),
         "antecedent_negated": np.full(len(rows), form[0]),
         "consequent_negated": np.full(len(rows), form[1]),
-        "certainty": (a * study.n - x * y) / (x * (study.n - y)),
+        "certainty": (a * counter.n - x * y) / (x * (counter.n - y)),
     }
-
-
-def _find(
-    study: Study,
-    *,
-    min_confidence: Threshold,
-    min_certainty: Threshold,
-    forms: tuple[str, ...],
-    negation: str,
-    max_size: int | None,
-) -> pl.DataFrame:
-    confidence = core_fraction("min_confidence", min_confidence)
-    # A lift above 1 already makes the certainty positive.
-    certainty = max(fraction("min_certainty", min_certainty, low=-math.inf), Fraction(0))
-    certainty = core_fraction("min_certainty", certainty)
-    wanted = {choice("forms", form, FORMS) for form in forms}
-    if not wanted:
-        raise ValueError(f"forms must name at least one of {', '.join(map(repr, FORMS))}.")
-    choice("negation", negation, NEGATIONS)
-    largest = size_limit("max_size", max_size, least=2)
-    sides = [
-        _side(study, level, negation) for level in Lattice.mined(study, largest - 1).levels[1:]
-    ]
-    blocks = (
-        _rules(pairs, start, form, confidence, certainty)
-        for pairs in _pairs(study, sides, largest)
-        for name, form in FORMS.items()
-        if name in wanted
-        for start in (0, 1)
-    )
-    return table(study, _COLUMNS, blocks)
-
-
-_RULES = Miner(
-    _find,
-    "negative rules",
-    "No absence is likely enough, and likelier than it is anyway.",
-    looser={"min_certainty": 0, "min_confidence": 0},
-    stricter={"max_size": [2], "min_certainty": [0.9, 1]},
-)

@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from basketry.baskets import Data, as_baskets
+from basketry.baskets import Data, as_coded
 from basketry.charts import choice
 from basketry.charts.item_map import item_map as map_scene
 from basketry.charts.scene import BLUE, INK
@@ -13,7 +13,7 @@ from basketry.run.job import Job
 
 def item_frequencies(data: Data, *, top: int = 20) -> alt.LayerChart:
     """Draw the share of baskets that hold each of the `top` most frequent items, as bars."""
-    items = as_baskets(data, Job()).items
+    items = as_coded(data, Job()).by_count()
     shown = items.head(choice.checked_top(top))
     shown = shown.with_columns(parts.category(pl.col("item")), tip=choice.item_tips(shown))
     base = parts.chart(shown).encode(

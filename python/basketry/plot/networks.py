@@ -3,8 +3,8 @@
 import altair as alt
 import polars as pl
 
-from basketry.baskets import Items
 from basketry.charts import networks
+from basketry.items import Items
 from basketry.plot import parts
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from basketry import _core
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.reading.columns import (
     amounts,
@@ -21,14 +22,14 @@ from basketry.reading.columns import (
 from basketry.reading.infer import suggestions as advice
 from basketry.reading.infer.layout import Plan
 from basketry.reading.joined import Splitter
-from basketry.reading.lists import MISSING, REPEATED, Contents
+from basketry.reading.lists import MISSING, REPEATED
 from basketry.reading.tables import Batch, Part, Table, pick, with_last
 from basketry.run.job import Job
 
 NEGATIVE = "negative quantity"
 
 
-def build(table: Table, plan: Plan, job: Job) -> Contents:
+def build(table: Table, plan: Plan, job: Job) -> CodedBaskets:
     """Read and encode a table. Memory follows the codes, and not the table."""
     builder, rows, key_types = None, 0, {}
     for keys, items in _PARTS[plan.layout](table, plan, job):
@@ -51,7 +52,7 @@ def build(table: Table, plan: Plan, job: Job) -> Contents:
     dropped[MISSING] += 0 if plan.layout == "rows" else missing
     dropped[REPEATED] += repeats
     dropped.update({f"column {name}": rows for name in plan.given.get("ignore", ())})
-    return Contents(core, _describe(table, plan), ids, dict(dropped))
+    return CodedBaskets(core, _describe(table, plan), ids, dict(dropped))
 
 
 def _fields(key: pl.Series) -> list[pl.Series]:

@@ -12,20 +12,20 @@ from typing import Any
 import polars as pl
 
 from basketry import _core
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError, warn
 from basketry.reading.build import build
 from basketry.reading.infer.layout import decide
 from basketry.reading.infer.suggestions import Undecided
-from basketry.reading.lists import Contents as Contents
 from basketry.reading.lists import from_iterable, from_lists
-from basketry.reading.options import Options as Options
+from basketry.reading.options import Options
 from basketry.reading.tables import FrameTable, LazyTable, Table
 from basketry.run.job import Job
 
-NO_OPTIONS = Options()
+NO_OPTIONS: Options = Options()
 
 
-def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> Contents:
+def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> CodedBaskets:
     """Encode `data`, with the options of `Baskets`."""
     if options.only_lists:
         if isinstance(data, pl.Series) and isinstance(data.dtype, pl.List | pl.Array):
@@ -44,7 +44,7 @@ def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> Contents:
     return build(table, decide(table, options), job)
 
 
-def warn_of_case_twins(contents: Contents) -> None:
+def warn_of_case_twins(contents: CodedBaskets) -> None:
     """Name the labels that may be one item, typed in two ways."""
     if twins := _core.encode.case_twins(contents.core):
         named = "; ".join(f"{first!r} and {second!r}" for first, second in twins[:5])

@@ -1,11 +1,11 @@
-"""What a `Baskets` holds, and the shortest ways to it."""
+"""Lists of items, which go straight to the core."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 import polars as pl
 
 from basketry import _core
+from basketry.coded import CodedBaskets
 from basketry.reading.columns import as_item_lists
 from basketry.run.job import Job
 
@@ -13,25 +13,15 @@ MISSING = "missing item"
 REPEATED = "repeated item"
 
 
-@dataclass(frozen=True)
-class Contents:
-    """What a `Baskets` holds. Without `ids`, baskets are numbered from 0."""
-
-    core: _core.Encoded
-    source: str
-    ids: pl.Series | None = None
-    dropped: dict[str, int] = field(default_factory=dict)
-
-
-def from_lists(column: pl.Series, job: Job) -> Contents:
+def from_lists(column: pl.Series, job: Job) -> CodedBaskets:
     """Encode a list column. One of integers or strings is neither copied nor queried."""
     lists, nulls = as_item_lists(column).rechunk(), column.null_count()
     core, missing, repeats = _core.encode.from_lists(lists.to_frame(), job)
-    return Contents(core, "lists", None, {MISSING: missing + nulls, REPEATED: repeats})
+    return CodedBaskets(core, "lists", None, {MISSING: missing + nulls, REPEATED: repeats})
 
 
-def from_iterable(baskets: Iterable[object], job: Job) -> Contents:
+def from_iterable(baskets: Iterable[object], job: Job) -> CodedBaskets:
     """Encode Python's own collections."""
     column, missing = _core.encode.to_list_column(baskets)
     core, _, repeats = _core.encode.from_lists(pl.DataFrame(column), job)
-    return Contents(core, "lists", None, {MISSING: missing, REPEATED: repeats})
+    return CodedBaskets(core, "lists", None, {MISSING: missing, REPEATED: repeats})

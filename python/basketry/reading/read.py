@@ -13,14 +13,14 @@ from typing import IO, Any, TypeAlias
 
 import polars as pl
 
-from basketry.baskets import Baskets, as_baskets
+from basketry.baskets import Baskets, as_coded
 from basketry.errors import InputError
 from basketry.file_errors import reading
-from basketry.reading.encode import Options
 from basketry.reading.formats import arff, delimited, excel, json_lines
 from basketry.reading.formats.grid import Heading
 from basketry.reading.formats.text import Text
 from basketry.reading.infer.suggestions import Undecided, as_call
+from basketry.reading.options import Options
 from basketry.reading.tables import LazyTable, Table
 from basketry.run.checks import whole
 from basketry.run.job import Job
@@ -77,7 +77,7 @@ def read(
     given = {option: value for option, value in given.items() if value is not None}
     try:
         with _opened_table(path, encoding, separator, sheet, heading) as table:
-            return as_baskets(table, Job(), Options() if table.settled else options)
+            return Baskets(as_coded(table, Job(), Options() if table.settled else options))
     except Undecided as error:
         error.choices = [(meaning, given | keywords) for meaning, keywords in error.choices]
         shown = (

@@ -3,8 +3,10 @@
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets, Data, as_baskets
+from basketry.baskets import Data, as_coded
+from basketry.coded import CodedBaskets
 from basketry.errors import EmptyResultWarning, warn
+from basketry.item_lists import item_lists
 from basketry.measures.scores import Score, merits, scores
 from basketry.run.checks import whole
 from basketry.run.job import Job
@@ -54,33 +56,34 @@ def recommend(
     if score.has_nulls():
         scored = scored.drop_nulls("score")
     with Job(threads, progress, label="recommending") as job:
-        baskets = as_baskets(data, job)
+        baskets = as_coded(data, job)
         if scored.is_empty():
-            scored = scored.cast(dict.fromkeys(SIDES, pl.List(baskets._items["item"].dtype)))
-        causes, effects = (baskets._recode(scored[side], job) for side in SIDES)
+            scored = scored.cast(dict.fromkeys(SIDES, pl.List(baskets.items.labels.dtype)))
+        causes, effects = (item_lists(scored[side], baskets.items, job) for side in SIDES)
         values = scored.select("score", "merit").rechunk()
         found = pl.DataFrame(
-            _core.recommend.by_rules(baskets._core, causes, effects, values, top, job)
+            _core.recommend.by_rules(baskets.core, causes, effects, values, top, job)
         )
     if found.is_empty():
         warn(f"Nothing was recommended. {_why(rules, scored, baskets)}", EmptyResultWarning)
-    if baskets._contents.ids is not None:
-        found = found.with_columns(baskets._ids.gather(found["basket"]))
+    if baskets.keys is not None:
+        found = found.with_columns(baskets.ids.gather(found["basket"]))
     return found.cast({"antecedent": pl.List(found.schema["item"])})
 
 
-def _why(rules: pl.DataFrame, scored: pl.DataFrame, baskets: Baskets) -> str:
+def _why(rules: pl.DataFrame, scored: pl.DataFrame, baskets: CodedBaskets) -> str:
     if rules.is_empty():
         return "No rules were given. Mine some at a lower threshold."
     if scored.is_empty():
         return "No rule has a score. Choose another with by=."
-    if not baskets._core.n_items:
+    if not baskets.core.n_items:
         return f"The data has {len(baskets):,} baskets and no items."
-    known, unknown = baskets._lookup(scored["antecedent"].explode().drop_nulls().unique().sort())
+    known, unknown = baskets.items.lookup(
+        scored["antecedent"].explode().drop_nulls().unique().sort()
+    )
     if unknown and not known:
-        return (
-            f"The baskets hold no item of any antecedent. {baskets._describe_unknown(unknown[0])}"
-        )
+        hint = baskets.items.describe_unknown(unknown[0])
+        return f"The baskets hold no item of any antecedent. {hint}"
     return (
         "No basket holds the antecedent of a rule and lacks part of its consequent. More rules "
         "cover more baskets: mine them at a lower min_support."

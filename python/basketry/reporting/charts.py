@@ -5,10 +5,10 @@ import warnings
 import numpy as np
 import polars as pl
 
-from basketry.baskets import Baskets
 from basketry.charts import choice, layout, networks
 from basketry.charts.item_map import item_map
 from basketry.charts.scene import BLUE, FONT_SIZE, Marks, Points, Scene, at
+from basketry.coded import CodedBaskets
 from basketry.errors import BasketryWarning
 from basketry.reporting import svg
 from basketry.reporting.findings import RULES, Findings
@@ -24,7 +24,7 @@ _STEP = 22
 def figures(found: Findings, job: Job) -> dict[str, Html]:
     """Each chart that the findings allow, by name."""
     baskets, scenes = found.baskets, {}
-    if baskets.items.height:
+    if baskets.by_count().height:
         scenes["items"] = _bars(baskets)
     if found.rules.height:
         scenes["network"] = networks.rule_network(found.rules, "lift", "leverage", _NETWORK_RULES)
@@ -39,7 +39,7 @@ def figures(found: Findings, job: Job) -> dict[str, Html]:
             "item_a", "item_b", mediator=pl.concat_list("mediators"), pair_count="count"
         )
         scenes["mediator"] = networks.around_mediator(pairs, pairs["mediator"][0], top=6)
-    if (baskets.items["count"].head(_MAP_ITEMS) < len(baskets)).sum() >= 3:
+    if (baskets.by_count()["count"].head(_MAP_ITEMS) < len(baskets)).sum() >= 3:
         # The chart itself says which items it leaves out.
         with warnings.catch_warnings(action="ignore", category=BasketryWarning):
             scenes["map"] = item_map(baskets, _MAP_ITEMS, job)
@@ -62,8 +62,8 @@ def _names(values: pl.Series, letters: int) -> tuple[list[str], float]:
     return names, layout.text_sizes(names)[:, 0].max() + 12
 
 
-def _bars(baskets: Baskets) -> Scene:
-    items = baskets.items.head(_BARS)
+def _bars(baskets: CodedBaskets) -> Scene:
+    items = baskets.by_count().head(_BARS)
     names, left = _names(items["item"], 40)
     shares, y = items["support"].to_numpy(), _STEP * (np.arange(items.height) + 0.5)
     ends = left + 520 * shares / shares[0]
@@ -74,7 +74,7 @@ def _bars(baskets: Baskets) -> Scene:
         ),
         _labels(_points(ends + 5, y), [f"{share:.1%}" for share in shares], side=1),
     ]
-    notes = [choice.coverage(items.height, baskets.items.height, "item", "the most frequent")]
+    notes = [choice.coverage(items.height, baskets.by_count().height, "item", "the most frequent")]
     return Scene("Share of baskets with each item", notes, (left + 580, _STEP * len(y)), marks)
 
 

@@ -1,18 +1,18 @@
 """What the report says, found with thresholds that follow from the data."""
 
 import math
-import warnings
 from dataclasses import dataclass
 
 import polars as pl
 
-from basketry.baskets import Baskets
 from basketry.chance.substitutes import substitutes
-from basketry.errors import EmptyResultWarning
+from basketry.coded import CodedBaskets
 from basketry.measures.columns import measure
-from basketry.mining import itemsets, rules
-from basketry.mining.query import DEFAULT_RULE_SIZE, itemset_query, rule_query
+from basketry.mining.itemsets import correlated_itemsets
+from basketry.mining.query import DEFAULT_RULE_SIZE
+from basketry.mining.rules import association_rules
 from basketry.run.job import Job
+from basketry.run.miner import quietly
 
 RULES, BUNDLES, SUBSTITUTES = 200, 50, 100
 # Bundles are chosen among this many itemsets of the highest cosine.
@@ -25,7 +25,7 @@ ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Findings:
-    baskets: Baskets
+    baskets: CodedBaskets
     # The fewest baskets behind a rule or bundle, and behind either item of a pair of substitutes.
     min_count: int
     substitute_count: int
@@ -36,29 +36,29 @@ class Findings:
     substitutes: pl.DataFrame
 
 
-def find(baskets: Baskets, job: Job) -> Findings:
-    total, counts = len(baskets), baskets.items["count"]
+def find(baskets: CodedBaskets, job: Job) -> Findings:
+    total, counts = len(baskets), baskets.by_count()["count"]
     # One basket in a thousand, and more than that in small data, where accidents are common.
     min_count = max(2, math.ceil(total / 1000), min(10, total // 100))
     crowded = counts[_COMPARED] + 1 if len(counts) > _COMPARED else 0
     substitute_count = max(2, math.ceil(total / 100), crowded)
-    with warnings.catch_warnings(action="ignore", category=EmptyResultWarning):
-        pairs = substitutes(
-            baskets,
-            min_count=substitute_count,
-            alpha=ALPHA,
-            top=SUBSTITUTES,
-            threads=job.threads,
-            progress=False,
-        )
+    pairs = quietly(
+        substitutes, baskets, job, min_count=substitute_count, alpha=ALPHA, top=SUBSTITUTES
+    )
     found = _rules(baskets, min_count, job), _bundles(baskets, min_count, job)
     return Findings(baskets, min_count, substitute_count, *found, pairs)
 
 
-def _rules(baskets: Baskets, min_count: int, job: Job) -> pl.DataFrame:
+def _rules(baskets: CodedBaskets, min_count: int, job: Job) -> pl.DataFrame:
     """The best rules by leverage, each set of items told once, in its most confident direction."""
-    query = rule_query(baskets, min_count=min_count, top=3 * RULES, max_size=DEFAULT_RULE_SIZE)
-    found = rules.search(baskets, query, job).with_columns(
+    found = quietly(
+        association_rules,
+        baskets,
+        job,
+        min_count=min_count,
+        top=3 * RULES,
+        max_size=DEFAULT_RULE_SIZE,
+    ).with_columns(
         items=pl.concat_list("antecedent", "consequent").list.sort(),
         extra=measure("leverage") * pl.col("total"),
     )
@@ -66,24 +66,23 @@ def _rules(baskets: Baskets, min_count: int, job: Job) -> pl.DataFrame:
     found = found.unique("items", keep="first", maintain_order=True)
     found = found.sort("extra", descending=True, maintain_order=True).head(RULES)
     # Bonferroni's correction, for all the rules of that size that could have been found.
-    frequent = (baskets.items["count"] >= min_count).sum()
+    frequent = (baskets.by_count()["count"] >= min_count).sum()
     sizes = range(2, DEFAULT_RULE_SIZE + 1)
     tests = {size: float(size * math.comb(int(frequent), size)) for size in sizes}
     tried = pl.col("items").list.len().replace_strict(tests, return_dtype=pl.Float64)
     return found.with_columns(doubtful=measure("fisher_p") * tried > ALPHA)
 
 
-def _bundles(baskets: Baskets, min_count: int, job: Job) -> pl.DataFrame:
+def _bundles(baskets: CodedBaskets, min_count: int, job: Job) -> pl.DataFrame:
     """Itemsets of a high cosine, without the many variants of each firm one.
 
     The firm ones come first, by the number of items sold in them.
     """
-    query = itemset_query(
-        baskets, kind="closed", min_count=min_count, top=_CANDIDATES, correlated=True
+    found = quietly(
+        correlated_itemsets, baskets, job, kind="closed", min_count=min_count, top=_CANDIDATES
     )
-    found = itemsets.search(baskets, query, job)
     # Items that are merely common reach a high cosine by chance.
-    shares = baskets.items.select(items="item", share="support")
+    shares = baskets.by_count().select(items="item", share="support")
     chance = (
         found.select("items", row=pl.int_range(pl.len()))
         .explode("items")

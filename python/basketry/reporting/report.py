@@ -3,14 +3,22 @@
 import os
 from pathlib import Path
 
-from basketry.baskets import Data, as_baskets
+from basketry.baskets import Data, as_coded
 from basketry.errors import InputError
+from basketry.reporting import findings, sections
 from basketry.run.job import Job
+from basketry.run.options import Option, checked
 from basketry.saving.replace import replacing
 
 DEFAULT_TITLE = "What goes together"
 
 
+@checked(
+    path=Option(
+        "Where to write. An existing file is replaced only if it ends in `.html` or `.htm`."
+    ),
+    title=Option("The heading of the page.", takes=str, metavar="TEXT"),
+)
 def report(
     data: Data,
     path: str | os.PathLike[str],
@@ -20,14 +28,6 @@ def report(
     progress: bool | None = None,
 ) -> Path:
     """Write one HTML page that works offline: the best rules, bundles and substitutes.
-
-    Args:
-        data: `Baskets`, or anything that `Baskets(data)` takes.
-        path: Where to write. An existing file is replaced only if it ends in `.html` or `.htm`.
-        title: The heading of the page.
-        threads: How many threads to use. The default is one per core.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks,
-            after two seconds.
 
     Returns:
         The path.
@@ -44,7 +44,5 @@ def report(
 
 def page(data: Data, title: str, threads: int | None = None, progress: bool | None = None) -> str:
     """The report as text."""
-    from basketry.reporting import findings, sections
-
     with Job(threads, progress, label="reporting") as job:
-        return sections.document(findings.find(as_baskets(data, job), job), title, job)
+        return sections.document(findings.find(as_coded(data, job), job), title, job)

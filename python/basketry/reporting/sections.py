@@ -4,6 +4,7 @@ from typing import Any
 
 from basketry import __version__
 from basketry.baskets import Baskets
+from basketry.coded import CodedBaskets
 from basketry.reporting import charts, markup
 from basketry.reporting.findings import FIRM, RULES, TIGHT, Findings
 from basketry.reporting.markup import Html, Number, join, listed, table, tag
@@ -75,13 +76,13 @@ def _empty(*reason: object) -> Html:
     return tag("p", *reason, class_="empty")
 
 
-def _totals(baskets: Baskets) -> Html:
-    size = baskets._core.n_cells / max(len(baskets), 1)
-    dropped = int(baskets.dropped["rows"].sum())
+def _totals(baskets: CodedBaskets) -> Html:
+    size = baskets.core.n_cells / max(len(baskets), 1)
+    dropped = int(Baskets(baskets).dropped["rows"].sum())
     return tag(
         "p",
         f"{_counted(len(baskets), 'basket')}, ",
-        f"{_counted(baskets._core.n_items, 'different item')}, ",
+        f"{_counted(baskets.core.n_items, 'different item')}, ",
         f"{size:.1f} items in the average basket. ",
         f"Entries left out in reading: {dropped:,}." if dropped else "Nothing was left out.",
     )
@@ -122,8 +123,8 @@ def _rule_sentence(rule: dict[str, Any]) -> Html:
     )
 
 
-def _has_pairs(baskets: Baskets) -> bool:
-    return bool((baskets._sizes() > 1).any())
+def _has_pairs(baskets: CodedBaskets) -> bool:
+    return bool((baskets.sizes() > 1).any())
 
 
 def _rules(found: Findings) -> Html:
@@ -241,8 +242,8 @@ def _substitutes(found: Findings) -> Html:
     )
 
 
-def _items(baskets: Baskets, chart: Html) -> Html:
-    items = baskets.items
+def _items(baskets: CodedBaskets, chart: Html) -> Html:
+    items = baskets.by_count()
     if items.is_empty():
         return _empty("The data holds no items. Check how it was read.")
     rows = (
@@ -257,20 +258,22 @@ def _items(baskets: Baskets, chart: Html) -> Html:
     )
 
 
-def _data(baskets: Baskets) -> Html:
-    sizes = baskets._sizes()
+def _data(baskets: CodedBaskets) -> Html:
+    sizes = baskets.sizes()
     facts = {
-        "Source": baskets._contents.source,
+        "Source": baskets.source,
         "Baskets": f"{len(baskets):,}",
-        "Different items": f"{baskets._core.n_items:,}",
-        "Items in all baskets": f"{baskets._core.n_cells:,}",
+        "Different items": f"{baskets.core.n_items:,}",
+        "Items in all baskets": f"{baskets.core.n_cells:,}",
     }
     if len(baskets):
         facts["Items in the median basket"] = f"{sizes.median():,g}"  # type: ignore[str-bytes-safe]
         facts["Items in the largest basket"] = f"{sizes.max():,}"  # type: ignore[str-bytes-safe]
     if empty := (sizes == 0).sum():
         facts["Empty baskets"] = f"{empty:,}"
-    dropped = {f"Dropped: {reason}": f"{rows:,}" for reason, rows in baskets.dropped.rows()}
+    dropped = {
+        f"Dropped: {reason}": f"{rows:,}" for reason, rows in Baskets(baskets).dropped.rows()
+    }
     facts |= dropped or {"Dropped": "nothing"}
     return join(
         tag("dl", *(join(tag("dt", name), tag("dd", value)) for name, value in facts.items())),
@@ -278,10 +281,10 @@ def _data(baskets: Baskets) -> Html:
     )
 
 
-def _giants(baskets: Baskets) -> Html:
+def _giants(baskets: CodedBaskets) -> Html:
     """A caution about very large baskets, if they weigh enough to matter."""
-    sizes = baskets._giants()["size"]
-    share = float(sizes.sum()) / max(baskets._core.n_cells, 1)
+    sizes = baskets.giants()["size"]
+    share = float(sizes.sum()) / max(baskets.core.n_cells, 1)
     words = (
         f"{_percent(share)} of all items bought are in just {_counted(len(sizes), 'basket')} of "
         "ten times the usual size or more. Such orders link items that ordinary baskets do not, "

@@ -1,8 +1,8 @@
-"""Checks of the options that many functions share."""
+"""Checks of the values of options."""
 
 import math
 import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -12,6 +12,8 @@ Threshold: TypeAlias = float | Fraction | Decimal
 
 MAX_RESULTS = 10_000_000
 DEFAULT_TOP = 100
+# A limit on a number of items that is never reached.
+ANY_SIZE = 2**62
 # The core counts baskets in 32 bits, so no count reaches this.
 _UNREACHABLE = 2**32 - 1
 
@@ -57,16 +59,22 @@ def fraction(name: str, value: Threshold, low: float = 0, high: float = 1) -> Fr
     return _simplest(float(str(value)))
 
 
-def core_fraction(name: str, value: Threshold | None, high: float = 1) -> Fraction:
-    """A threshold on a ratio of counts, with terms that fit in 64 bits. `None` admits all."""
-    if value is None:
+def number(name: str, value: Threshold, low: float = 0, high: float = 1) -> Threshold:
+    """An option that is a number within these limits."""
+    fraction(name, value, low, high)
+    return value
+
+
+def exact(value: Threshold | None) -> Fraction:
+    """A checked threshold on a ratio of counts, with terms that fit in 64 bits. `None` is 0."""
+    if value is None or value <= 0:
         return Fraction(0)
     # No ratio of counts that is not 0 lies outside these bounds.
-    exact = fraction(name, value, high=high)
-    exact = exact and min(max(exact, Fraction(1, 2**33)), Fraction(2**33))
-    if max(exact.numerator, exact.denominator) >= 2**64:
-        raise ValueError(f"{name}={value} has too many digits; give at most 18.")
-    return exact
+    ratio = fraction("A threshold", value, high=math.inf)
+    ratio = min(max(ratio, Fraction(1, 2**33)), Fraction(2**33))
+    if max(ratio.numerator, ratio.denominator) >= 2**64:
+        raise ValueError(f"The threshold {value} has too many digits; give at most 18.")
+    return ratio
 
 
 def whole(name: str, value: int, least: int = 1) -> int:
@@ -90,25 +98,49 @@ def choice(name: str, value: str, options: Collection[str]) -> str:
     return value
 
 
-def least_count(min_support: Threshold | None, min_count: int | None, total: int) -> int | None:
-    """The support threshold as a number of baskets, or `None` if there is none.
+def some_choices(name: str, values: str | Iterable[str], options: Collection[str]) -> list[str]:
+    """An option that is one or more of a few words."""
+    chosen = [choice(name, it, options) for it in ([values] if isinstance(values, str) else values)]
+    if not chosen:
+        raise ValueError(f"{name} must name at least one of {', '.join(map(repr, options))}.")
+    return chosen
+
+
+def label(name: str, value: str | int) -> str | int:
+    """An option that is one item."""
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Integral):
+        raise TypeError(f"{name} must be one item, not {value!r}.")
+    return value
+
+
+def share(name: str, value: Threshold) -> Threshold:
+    """A share of the baskets."""
+    if isinstance(value, numbers.Real | Decimal) and not 0 < float(value) <= 1:
+        raise ValueError(
+            f"{name} is a share of the baskets, above 0 and at most 1, not {value}. For a number "
+            f"of baskets, pass min_count={math.ceil(value) if 1 < value < math.inf else 1}."
+        )
+    return number(name, value)
+
+
+def count(name: str, value: int) -> int:
+    """A number of baskets."""
+    if isinstance(value, float) and 0 < value < 1:
+        raise ValueError(f"{name} is a number of baskets. For a share, pass min_support={value}.")
+    return min(whole(name, value), _UNREACHABLE)
+
+
+def support_threshold(
+    min_support: Threshold | None, min_count: int | None, total: int
+) -> Fraction | None:
+    """A checked support threshold as a number of baskets, or `None` if there is none.
 
     Examples:
-        >>> least_count(0.07, None, total=100)
-        7
+        >>> support_threshold(0.07, None, total=100)
+        Fraction(7, 1)
     """
     if min_support is None:
-        if isinstance(min_count, float) and 0 < min_count < 1:
-            raise ValueError(
-                f"min_count is a number of baskets. For a share, pass min_support={min_count}."
-            )
-        return None if min_count is None else min(whole("min_count", min_count), _UNREACHABLE)
+        return None if min_count is None else Fraction(min_count)
     if min_count is not None:
         raise ValueError("Give min_support or min_count, not both.")
-    if isinstance(min_support, numbers.Real | Decimal) and not 0 < float(min_support) <= 1:
-        as_count = f"min_count={math.ceil(min_support) if 1 < min_support < math.inf else 1}"
-        raise ValueError(
-            f"min_support is a share of the baskets, above 0 and at most 1, not {min_support}. "
-            f"For a number of baskets, pass {as_count}."
-        )
-    return max(1, math.ceil(fraction("min_support", min_support) * total))
+    return max(fraction("min_support", min_support), Fraction(1, 2**33)) * total

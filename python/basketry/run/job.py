@@ -27,7 +27,7 @@ class Job:
         # Far more threads than cores would only cost memory.
         self.threads = threads and min(threads, 8 * (os.cpu_count() or 1))
         self.started = time.monotonic()
-        self._deadline = math.inf
+        self.deadline = math.inf
         self._label = label
         self._progress = progress
         self._bar: tqdm[NoReturn] | None = None
@@ -36,13 +36,13 @@ class Job:
         """A job for the searches behind a piece of advice. They raise `TimeoutError` once they
         have taken half a second, or as long as this job so far."""
         probe = Job(self.threads)
-        probe._deadline = probe.started + max(0.5, probe.started - self.started)
+        probe.deadline = min(self.deadline, probe.started + max(0.5, probe.started - self.started))
         return probe
 
     def tick(self, done: int = 0, total: int = 0) -> None:
         """Report that `done` of `total` steps are finished."""
         now = time.monotonic()
-        if now > self._deadline:
+        if now > self.deadline:
             raise TimeoutError
         if self._bar is None and self._wants_bar(now - self.started):
             from tqdm.auto import tqdm
@@ -66,6 +66,10 @@ class Job:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Take the bar away."""
         if self._bar is not None:
             self._bar.close()
             self._bar = None

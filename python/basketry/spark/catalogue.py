@@ -4,19 +4,24 @@ import math
 import numbers
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeVar
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import Any, Self
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pyspark.sql import Row
 
-from basketry.baskets import Baskets, Label
-from basketry.errors import InputError
+from basketry.coded import CodedBaskets
+from basketry.errors import InputError, Suggestion
+from basketry.items import ItemCoding, Label
 from basketry.mining.query import ItemsetQuery, RuleQuery
+from basketry.reading.lists import from_iterable
+from basketry.run.checks import support_threshold
+from basketry.run.job import Job
 from basketry.spark.run import Run, grouped
 from basketry.spark.source import from_bytes
-
-Query = TypeVar("Query", ItemsetQuery, RuleQuery)
 
 # The core counts in 32 bits.
 MAX_BASKETS = 4_000_000_000
@@ -30,67 +35,63 @@ class _Stock:
 
     total: int
     items: pl.DataFrame
-    highest: int = 0
 
 
-class Catalogue(Baskets):
-    """The number of baskets, and the items that are frequent or that an option names.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Catalogue(CodedBaskets):
+    """Baskets on a cluster. The driver knows their number, and the items that are frequent or that
+    an option names, which define the item codes."""
 
-    It stands in for `Baskets` where a query is made, and so defines the item codes.
-    """
+    # With none, options are only checked.
+    run: Run | None
+    total: int
+    coding: ItemCoding
 
-    def __init__(self, total: int, items: pl.DataFrame | None = None, highest: int = 0) -> None:
+    @classmethod
+    def of(cls, run: Run | None, total: int = 0, items: pl.DataFrame | None = None) -> Self:
         if items is None:
             items = pl.DataFrame(schema={"item": pl.String, "count": pl.Int64})
-        items = items.sort("item")
-        self.labels, self.counts = items["item"], items["count"].to_numpy()
-        self._total, self._highest = total, highest
-        super().__init__(self.labels.implode())
+        none = from_iterable([], Job(1)).core
+        return cls(none, "Spark", run=run, total=total, coding=ItemCoding(*items.sort("item")))
 
     def __len__(self) -> int:
-        return self._total
+        return self.total
 
-    def why_empty(self, query: ItemsetQuery | RuleQuery) -> str:
-        if not self._highest:
-            return f"The data has {len(self):,} baskets and no items. Check how it was read."
+    @cached_property
+    def items(self) -> ItemCoding:
+        return self.coding
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        return self.items.counts.to_numpy()
+
+    def why_empty(self, query: ItemsetQuery | RuleQuery) -> tuple[str, list[Suggestion]]:
         if query.unknown:
-            return self._describe_unknown(query.unknown[0])
-        most = f"The most frequent item is in {self._highest} of {len(self)} baskets"
-        if self._highest < query.min_count:
-            return f"{most}. Try min_count={self._highest}, or less."
-        return f"{most}, but nothing passes all the options. Lower a threshold, or lift a limit."
+            return self.items.describe_unknown(query.unknown[0]), []
+        highest = int(self.counts.max())
+        most = f"The most frequent item is in {highest} of {len(self)} baskets"
+        if highest < query.min_count:
+            return f"{most}. Try min_count={highest}, or less.", []
+        return (
+            f"{most}, but nothing passes all the options. Lower a threshold, or lift a limit.",
+            [],
+        )
 
 
-def take_stock(
-    run: Run, make_query: Callable[..., Query], options: dict[str, Any]
-) -> tuple[Catalogue, Query]:
-    """Read the source, and make the query that `options` stand for on it."""
-    named = {
-        name: list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
-        for name in _ITEM_OPTIONS
-        if (items := options.get(name)) is not None
-    }
-    plain = {name: value for name, value in options.items() if name not in _ITEM_OPTIONS}
-
-    def floor(total: int) -> int:
-        return make_query(Catalogue(total), **plain).min_count
-
-    # Bad options fail here, before any job.
-    floor(0)
+def take_stock(run: Run, options: dict[str, Any]) -> Catalogue:
+    """Read the source, and fetch the items that a miner with these options needs."""
+    floor = partial(support_threshold, options["min_support"], options["min_count"])
+    named = [label for name in _ITEM_OPTIONS for label in options.get(name) or ()]
     run.read()
     sums = max(1, math.ceil(run.chunks.getNumPartitions() / _PARTITIONS_PER_SUM))
     parts = grouped(run.chunks.mapPartitions(partial(_split, sums)), sums).values()
-    labels = [label for items in named.values() for label in items]
-    stocks = parts.flatMap(partial(_needed, floor, labels)).collect()
-    catalogue = Catalogue(0)
-    if stocks:
-        items, highest = pl.concat(it.items for it in stocks), max(it.highest for it in stocks)
-        catalogue = Catalogue(stocks[0].total, items, highest)
-    if len(catalogue) > MAX_BASKETS:
+    if not (stocks := parts.flatMap(partial(_needed, floor, named)).collect()):
+        return Catalogue.of(run)
+    if (total := stocks[0].total) > MAX_BASKETS:
         raise InputError(
-            f"There are {len(catalogue):,} baskets; the limit is {MAX_BASKETS:,}. Mine a sample."
+            f"There are {total:,} baskets; the limit is {MAX_BASKETS:,}. Mine a sample."
         )
-    return catalogue, make_query(catalogue, **plain, **named)
+    return Catalogue.of(run, total, pl.concat(it.items for it in stocks))
 
 
 def _sum(stocks: Iterable[_Stock]) -> _Stock | None:
@@ -110,7 +111,7 @@ def _split(sums: int, chunks: Iterable[Row]) -> Iterator[tuple[int, _Stock]]:
 
 
 def _needed(
-    floor: Callable[[int], int], named: list[Label], stocks: Iterable[_Stock]
+    floor: Callable[[int], Fraction | None], named: list[Label], stocks: Iterable[_Stock]
 ) -> Iterator[_Stock]:
     if stock := _sum(stocks):
         if stock.items["item"].dtype.is_integer():
@@ -120,5 +121,7 @@ def _needed(
             )
         else:
             is_named = pl.col("item").is_in([it for it in named if isinstance(it, str)])
-        items = stock.items.filter(is_named | (pl.col("count") >= floor(stock.total)))
-        yield _Stock(stock.total, items, int(stock.items["count"].to_numpy().max(initial=0)))
+        count, least = pl.col("count"), math.ceil(floor(stock.total) or 1)
+        # The most frequent item tells which threshold would give rows.
+        is_first = pl.int_range(pl.len()) == count.arg_max()
+        yield _Stock(stock.total, stock.items.filter(is_named | (count >= least) | is_first))

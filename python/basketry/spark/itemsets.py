@@ -8,14 +8,12 @@ import polars as pl
 
 from basketry import _core
 from basketry.mining.query import ItemsetQuery
-from basketry.run.advice import explained
-from basketry.run.checks import DEFAULT_TOP
 from basketry.spark.catalogue import Catalogue
 from basketry.spark.plan import Plan, Shard
 from basketry.spark.run import Found, Run
 
 
-def search(run: Run, catalogue: Catalogue, query: ItemsetQuery) -> Found:
+def sharded_itemsets(run: Run, catalogue: Catalogue, query: ItemsetQuery) -> Found:
     query = replace(query, min_count=max(query.min_count, _floor_of_top(catalogue, query)))
     plan = Plan.of(
         run,
@@ -26,12 +24,11 @@ def search(run: Run, catalogue: Catalogue, query: ItemsetQuery) -> Found:
         required=query.containing,
     )
     columns = ["items", "count", "support", *(name for name, _ in query.measures)]
-    with explained("itemsets", partial(_remedy, query)):
-        found = plan.search(run, partial(_mine, query), columns)
-        if query.top is not None:
-            item_counts = plan.counts.tolist() if query.measures else None
-            found = run.merge(found, partial(_best, item_counts, query.top))
-        return found.within(query.max_results)
+    found = plan.search(run, partial(_mine, query), columns)
+    if query.top is not None:
+        item_counts = plan.counts.tolist() if query.measures else None
+        found = run.merge(found, partial(_best, item_counts, query.top))
+    return found.within(query.max_results)
 
 
 def _floor_of_top(catalogue: Catalogue, query: ItemsetQuery) -> int:
@@ -52,12 +49,3 @@ def _mine(query: ItemsetQuery, shard: Shard) -> pl.DataFrame:
 
 def _best(item_counts: list[int] | None, top: int, found: pl.DataFrame) -> list[int]:
     return _core.shards.best_itemsets(found, item_counts, top)
-
-
-def _remedy(query: ItemsetQuery) -> str:
-    top = min(DEFAULT_TOP, query.max_results or DEFAULT_TOP)
-    closed = "ask for closed itemsets, " if query.kind == "all" else ""
-    return (
-        f" Raise min_count above {query.min_count}, {closed}or give max_size; top={top} gives the "
-        f"best {top}. If memory is short, raise shards."
-    )

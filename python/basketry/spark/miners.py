@@ -1,69 +1,35 @@
 """The public functions, whose options are those of their namesakes on one machine."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Protocol
 
 from pyspark.sql import DataFrame
 
-from basketry import mining
-from basketry.errors import EmptyResultWarning, warn
-from basketry.mining.query import ItemsetQuery, RuleQuery, itemset_query, rule_query
+from basketry.mining import itemsets, rules
+from basketry.mining.query import ItemsetQuery, RuleQuery
+from basketry.mining.search import search
+from basketry.run.call import Call
 from basketry.run.checks import whole_or_none
-from basketry.spark import itemsets, rules
+from basketry.run.job import Job
+from basketry.run.miner import MinerFunction, run
+from basketry.run.options import declared
 from basketry.spark.catalogue import Catalogue, take_stock
-from basketry.spark.run import Found, Run
+from basketry.spark.itemsets import sharded_itemsets
+from basketry.spark.rules import sharded_rules
+from basketry.spark.run import Run
 from basketry.spark.source import Source
-
-Query = TypeVar("Query", ItemsetQuery, RuleQuery)
 
 _REFUSED = {
     "progress": "Spark shows the progress of its jobs itself.",
     "itemsets": "Give a support threshold, or use basketry.association_rules on one machine.",
+    "group_by": "Filter the DataFrame for each group, or mine on one machine.",
 }
 
 
-def _mine(
-    namesake: Callable[..., object],
-    make_query: Callable[..., Query],
-    search: Callable[[Run, Catalogue, Query], Found],
-    /,
-    data: DataFrame,
-    shards: int | None,
-    options: dict[str, Any],
-    **columns: Any,
-) -> DataFrame:
-    arguments = inspect.signature(namesake).bind(data, **options)
-    arguments.apply_defaults()
-    options = dict(arguments.kwargs)
-    for name, remedy in _REFUSED.items():
-        if (value := options.pop(name, None)) is not None and value is not False:
-            raise ValueError(f"{name}= is not available on Spark. {remedy}")
-    threads = whole_or_none("threads", options.pop("threads"))
-    source = Source.of(data, **columns)
-    with Run(source, whole_or_none("shards", shards), threads) as run:
-        catalogue, query = take_stock(run, make_query, options)
-        found = search(run, catalogue, query)
-        if not found.rows:
-            what = "itemsets" if isinstance(query, ItemsetQuery) else "rules"
-            warn(f"No {what} were found. {catalogue.why_empty(query)}", EmptyResultWarning)
-        return run.finish(found, catalogue.labels)
-
-
-def frequent_itemsets(
-    data: DataFrame,
-    *,
-    basket: str | Sequence[str] | None = None,
-    item: str | None = None,
-    quantity: str | None = None,
-    layout: str | None = None,
-    shards: int | None = None,
-    **options: Any,
-) -> DataFrame:
-    """Find the itemsets that enough baskets hold.
-
-    The search runs during the call, and its result stays on the executors.
+class SparkMiner(Protocol):
+    """The search runs during the call, and its result stays on the executors.
 
     Args:
         data: A row per basket with an array of items, or a row per basket and item.
@@ -73,81 +39,72 @@ def frequent_itemsets(
         layout: `"lists"` or `"long"`. The type of the item column decides it if it is left out.
         shards: Into how many tasks to split the search. The default is one per core of the
             cluster, or more for large data.
-        options: Those of `basketry.frequent_itemsets`, except `progress`. `threads` counts per
-            task, and defaults to `spark.task.cpus`.
-
-    Returns:
-        The columns `items`, `count` and `support`.
+        options: Those of the miner on one machine, except `progress`, `itemsets` and `group_by`.
+            `threads` counts per task, and defaults to `spark.task.cpus`.
     """
-    return _mine(mining.frequent_itemsets, itemset_query, itemsets.search, **locals())
+
+    def __call__(
+        self,
+        data: DataFrame,
+        *,
+        basket: str | Sequence[str] | None = None,
+        item: str | None = None,
+        quantity: str | None = None,
+        layout: str | None = None,
+        shards: int | None = None,
+        **options: Any,
+    ) -> DataFrame: ...
 
 
-def closed_itemsets(
-    data: DataFrame,
-    *,
-    basket: str | Sequence[str] | None = None,
-    item: str | None = None,
-    quantity: str | None = None,
-    layout: str | None = None,
-    shards: int | None = None,
-    **options: Any,
-) -> DataFrame:
-    """`basketry.closed_itemsets`, with the input and `shards` of `frequent_itemsets`."""
-    return _mine(
-        mining.closed_itemsets, partial(itemset_query, kind="closed"), itemsets.search, **locals()
-    )
+def _on_spark(namesake: MinerFunction[..., Any]) -> SparkMiner:
+    hint = "If memory is short, raise shards."
+    miner = replace(namesake.miner, cause=lambda _: hint)
+
+    def mine(
+        data: DataFrame,
+        *,
+        basket: str | Sequence[str] | None = None,
+        item: str | None = None,
+        quantity: str | None = None,
+        layout: str | None = None,
+        shards: int | None = None,
+        **options: Any,
+    ) -> DataFrame:
+        options = declared(namesake).bind(namesake.__name__, data, **options)
+        for name, remedy in _REFUSED.items():
+            if (value := options.get(name)) is not None and value is not False:
+                raise ValueError(f"{name}= is not available on Spark. {remedy}")
+        source = Source.of(options.pop("data"), basket, item, quantity, layout)
+        # Each trial of other options would be a job on the cluster, so advice gets no time.
+        job = Job()
+        job.deadline = 0
+        with Run(source, whole_or_none("shards", shards), options["threads"]) as cluster:
+
+            def call(baskets: Catalogue, quiet: bool = False) -> Call:
+                return Call(miner, namesake.search, options, baskets, job, quiet)
+
+            # Bad options fail here, before any job.
+            run(call(Catalogue.of(None), quiet=True))
+            catalogue = take_stock(cluster, options)
+            return cluster.finish(run(call(catalogue)), catalogue.items.labels)
+
+    mine.__name__ = mine.__qualname__ = namesake.__name__
+    mine.__doc__ = f"`basketry.{namesake.__name__}` on a cluster.\n\n{inspect.getdoc(SparkMiner)}"
+    return mine
 
 
-def maximal_itemsets(
-    data: DataFrame,
-    *,
-    basket: str | Sequence[str] | None = None,
-    item: str | None = None,
-    quantity: str | None = None,
-    layout: str | None = None,
-    shards: int | None = None,
-    **options: Any,
-) -> DataFrame:
-    """`basketry.maximal_itemsets`, with the input and `shards` of `frequent_itemsets`."""
-    return _mine(
-        mining.maximal_itemsets,
-        partial(itemset_query, kind="maximal", needs_threshold="maximal_itemsets"),
-        itemsets.search,
-        **locals(),
-    )
+@search.register
+def _search(catalogue: Catalogue, query: ItemsetQuery | RuleQuery, call: Call) -> Any:
+    call.why_empty = lambda _: catalogue.why_empty(query)
+    if catalogue.run is None:
+        return None
+    if isinstance(query, ItemsetQuery):
+        return sharded_itemsets(catalogue.run, catalogue, query)
+    return sharded_rules(catalogue.run, catalogue, query)
 
 
-def correlated_itemsets(
-    data: DataFrame,
-    *,
-    basket: str | Sequence[str] | None = None,
-    item: str | None = None,
-    quantity: str | None = None,
-    layout: str | None = None,
-    shards: int | None = None,
-    **options: Any,
-) -> DataFrame:
-    """`basketry.correlated_itemsets`, with the input and `shards` of `frequent_itemsets`."""
-    return _mine(
-        mining.correlated_itemsets,
-        partial(itemset_query, correlated=True),
-        itemsets.search,
-        **locals(),
-    )
-
-
-def association_rules(
-    data: DataFrame,
-    *,
-    basket: str | Sequence[str] | None = None,
-    item: str | None = None,
-    quantity: str | None = None,
-    layout: str | None = None,
-    shards: int | None = None,
-    **options: Any,
-) -> DataFrame:
-    """`basketry.association_rules`, with the input and `shards` of `frequent_itemsets`.
-
-    `itemsets=` is refused.
-    """
-    return _mine(mining.association_rules, rule_query, rules.search, **locals())
+frequent_itemsets = _on_spark(itemsets.frequent_itemsets)
+closed_itemsets = _on_spark(itemsets.closed_itemsets)
+maximal_itemsets = _on_spark(itemsets.maximal_itemsets)
+correlated_itemsets = _on_spark(itemsets.correlated_itemsets)
+association_rules = _on_spark(rules.association_rules)

@@ -78,7 +78,7 @@ class Plan:
         shards = 1 if required else max(1, min(shards, len(codes)))
         tasks = min(shards, max(needed, _TASKS_PER_CORE * run.cores))
         owners = _deal(cells * (1 + later), shards)
-        labels = catalogue.labels.gather(codes)
+        labels = catalogue.items.labels.gather(codes)
         return cls(
             total, shards, tasks, run.threads, whole, counts, ranks, labels, codes, owners, required
         )
@@ -142,7 +142,7 @@ class Shard:
     codes: NDArray[np.int32]
     job: Job
 
-    def local(self, codes: list[int]) -> list[int]:
+    def local(self, codes: Sequence[int]) -> list[int]:
         """The shard's own codes of those of the items that it holds."""
         found: list[int] = np.flatnonzero(np.isin(self.codes, codes)).tolist()
         return found

@@ -15,11 +15,10 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets
-from basketry.errors import TooManyResults
+from basketry.coded import CodedBaskets
+from basketry.errors import TooManyResults, TooMuchWork
+from basketry.item_lists import count_matching
 from basketry.mining.query import RuleQuery
-from basketry.reading.encode import Contents
-from basketry.run.advice import explained
 from basketry.run.checks import MAX_RESULTS
 from basketry.run.job import Job
 from basketry.spark.catalogue import Catalogue
@@ -31,19 +30,14 @@ _COUNTS = ["count", "antecedent_count", "consequent_count", "total"]
 _COLUMNS = ["antecedent", "consequent", *_COUNTS, "support", "confidence", "lift"]
 # Each round of a search for the best rules divides its threshold by this, at most.
 _DESCENT = 4
-_REMEDY = (
-    " Raise min_count or min_confidence, or lower max_size or max_consequent_size. If memory is "
-    "short, raise shards."
-)
 
 
-def search(run: Run, catalogue: Catalogue, query: RuleQuery) -> Found:
+def sharded_rules(run: Run, catalogue: Catalogue, query: RuleQuery) -> Found:
     if query.top is not None and query.by in ("leverage", "support"):
         found = _descend(run, catalogue, query, query.top)
     else:
         found = _at_threshold(run, catalogue, query)
-    with explained("rules", lambda: _REMEDY):
-        return found.within(query.max_results)
+    return found.within(query.max_results)
 
 
 def _descend(run: Run, catalogue: Catalogue, query: RuleQuery, top: int) -> Found:
@@ -80,8 +74,7 @@ def _at_threshold(run: Run, catalogue: Catalogue, query: RuleQuery) -> Found:
     plan = Plan.of(run, catalogue, query.min_count, unused, whole=True)
     recount = query.max_consequent_size != 1
     if query.top is None and not (recount and query.min_lift):
-        with explained("rules", lambda: _REMEDY):
-            found = plan.search(run, partial(_mine, query), _COLUMNS).within(query.max_results)
+        found = plan.search(run, partial(_mine, query), _COLUMNS).within(query.max_results)
     else:
         found = _candidates(run, plan, query)
     if query.top is None and not recount:
@@ -104,7 +97,7 @@ def _candidates(run: Run, plan: Plan, query: RuleQuery) -> Found:
     try:
         return plan.search(run, partial(_mine, wider), _COLUMNS)
     except TooManyResults:
-        raise TooManyResults(
+        raise TooMuchWork(
             f"On Spark these options need every rule at min_count={query.min_count} as a "
             f"candidate, and one shard has more than {limit:,}. Raise min_count, min_confidence, "
             "shards or max_results, or lower max_size or max_consequent_size."
@@ -147,7 +140,7 @@ def _recounted(
 ) -> pl.DataFrame:
     """The rules that reach `min_lift`, with their consequents counted in `baskets`."""
     distinct = rules["consequent"].unique()
-    counts = Baskets._of(Contents(baskets, "a shard"))._count(distinct, None, job)
+    counts = count_matching(CodedBaskets(baskets, "a shard"), distinct, None, job)
     counted = pl.DataFrame({"consequent": distinct, "consequent_count": counts})
     rules = rules.drop("consequent_count").join(counted, "consequent", maintain_order="left")
     both, antecedent, consequent, total = (pl.col(name).cast(pl.UInt128) for name in _COUNTS)

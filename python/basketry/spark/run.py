@@ -55,15 +55,18 @@ class Found:
     rows: int
     columns: list[str]
 
+    def __len__(self) -> int:
+        return self.rows
+
     def pages(self, tasks: int | None = None) -> "RDD[bytes]":
         """The pages, by default in no more tasks than they can keep busy."""
         outputs = self.held.coalesce(tasks or max(1, math.ceil(self.rows / _PAGE_ROWS)))
         return outputs.flatMap(lambda output: [output] if isinstance(output, bytes) else [])
 
     def within(self, max_results: int | None) -> Self:
-        """Raise as the core does if the shards have too many results between them."""
+        """Raise if the shards have too many results between them."""
         if max_results is not None and self.rows > max_results:
-            raise TooManyResults(f"there are more than {max_results} results")
+            raise TooManyResults(f"There are more than {max_results:,} results.")
         return self
 
 

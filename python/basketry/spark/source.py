@@ -15,7 +15,8 @@ from pyspark.sql.classic.dataframe import DataFrame as ClassicDataFrame
 
 from basketry import _core
 from basketry.errors import InputError
-from basketry.reading.encode import Options, encode
+from basketry.reading.encode import encode
+from basketry.reading.options import Options
 from basketry.reading.tables import Batch, Table, counted
 from basketry.run.checks import choice
 from basketry.run.job import Job

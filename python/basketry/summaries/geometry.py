@@ -1,4 +1,4 @@
-"""The arithmetic of dual scaling. It imports NumPy, so it is loaded on use."""
+"""The arithmetic of dual scaling."""
 
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass

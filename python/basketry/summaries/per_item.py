@@ -1,33 +1,46 @@
 """TopPI: the most frequent closed itemsets of each item."""
 
-from functools import partial
-
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets, Data, as_baskets
-from basketry.errors import EmptyResultWarning, warn
-from basketry.run.advice import explained
-from basketry.run.checks import DEFAULT_TOP, MAX_RESULTS, whole, whole_or_none
-from basketry.run.job import Job
+from basketry.errors import Suggestion
+from basketry.items import Items
+from basketry.run.advice import best_few
+from basketry.run.call import Call, Miner
+from basketry.run.checks import MAX_RESULTS
+from basketry.run.miner import miner
+from basketry.run.options import (
+    whole_number,
+)
 
 
-def _advice(baskets: Baskets, top: int, limit: int | None) -> str:
-    items = baskets._core.n_items
-    limit = MAX_RESULTS if limit is None else limit
-    fitting = min(limit // items, top // 2 if items * top <= limit else top)
-    if fitting:
-        return f" For the {items:,} items, top={fitting} gives at most {fitting * items:,}."
-    return (
-        f" Each of the {items:,} items has a row, with all that its baskets share. closed_itemsets "
-        f"with top={min(DEFAULT_TOP, max(limit, 1))} gives only the most frequent."
-    )
+def _fewer(call: Call) -> list[Suggestion]:
+    items, top = len(call.baskets.items), call.options["top"]
+    limit = MAX_RESULTS if call.limit is None else call.limit
+    if fitting := min(limit // items, top // 2 if items * top <= limit else top):
+        return [Suggestion({"top": fitting}, f"gives at most {fitting * items:,}")]
+    return best_few(call, "closed_itemsets")
 
 
+_PER_ITEM = Miner(
+    "rows",
+    cause=lambda call: f"Each of the {len(call.baskets.items):,} items has at least one.",
+    certain=_fewer,
+)
+
+
+@miner(
+    _PER_ITEM,
+    top=whole_number(
+        "The most itemsets per item, by descending count. Ties go to the lexicographically first "
+        "list of items."
+    ),
+)
 def top_itemsets_per_item(
-    data: Data,
+    call: Call,
     *,
     top: int = 5,
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -37,15 +50,6 @@ def top_itemsets_per_item(
     An item's first is all that its baskets have in common, which is often the item alone. An
     itemset has a row for each item that ranks it.
 
-    Args:
-        data: `Baskets`, or anything that `Baskets(data)` takes.
-        top: The most itemsets per item, by descending count. Ties go to the lexicographically
-            first list of items.
-        max_results: Raise `TooManyResults` past this many rows. `None` lifts the limit.
-        threads: How many threads to use. The default is one per core.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks,
-            after two seconds.
-
     Returns:
         The columns `item`, `rank` (from 1), `items`, `count` and `support`, by item and rank.
 
@@ -53,12 +57,5 @@ def top_itemsets_per_item(
         >>> top_itemsets_per_item([["tea", "jam"], ["tea"]], top=2).drop("support").rows()
         [('jam', 1, ['jam', 'tea'], 1), ('tea', 1, ['tea'], 2), ('tea', 2, ['jam', 'tea'], 1)]
     """
-    top, limit = whole("top", top), whole_or_none("max_results", max_results, least=0)
-    with Job(threads, progress) as job:
-        baskets = as_baskets(data, job)
-        with explained("rows", partial(_advice, baskets, top, limit)):
-            places, itemsets = _core.summaries.top_per_item(baskets._core, top, limit, job)
-    found = pl.DataFrame(places).hstack(pl.DataFrame(itemsets))
-    if found.is_empty():
-        warn("No itemsets were found, as the data has no items.", EmptyResultWarning)
-    return found
+    places, itemsets = _core.summaries.top_per_item(call.baskets.core, top, call.limit, call.job)
+    return pl.DataFrame(places).hstack(pl.DataFrame(itemsets))

@@ -1,17 +1,28 @@
 """Items as points: dual scaling, chi-square distances and overlapping clusters."""
 
 import math
+from collections.abc import Iterator
 from functools import cached_property
 
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Baskets, Data, as_baskets
+from basketry.baskets import Data, as_coded
+from basketry.coded import CodedBaskets
 from basketry.errors import EmptyResultWarning, InputError, warn
-from basketry.run.checks import Threshold, fraction, whole_or_none
+from basketry.run.call import Call
+from basketry.run.checks import Threshold, fraction
 from basketry.run.job import Job
+from basketry.run.options import checked, whole_number
+from basketry.summaries.geometry import scale
 
 MAX_ITEMS = 2_000
+ITEM_LIMITS = {
+    "max_items": whole_number("Stop with an error past this many items."),
+    "top_items": whole_number(
+        "Keep only this many of the most frequent items. It changes all distances."
+    ),
+}
 
 
 class ItemSpace:
@@ -20,22 +31,23 @@ class ItemSpace:
     `item_space` makes one. Its tables list the items in label order.
     """
 
-    def __init__(self, baskets: Baskets, codes: list[int], job: Job) -> None:
-        from basketry.summaries.geometry import scale
-
+    def __init__(self, baskets: CodedBaskets, codes: list[int], job: Job) -> None:
         try:
-            self._codes, filled, cells = _core.summaries.scatter(baskets._core, codes, job)
+            self._codes, filled, cells = _core.summaries.scatter(baskets.core, codes, job)
         except MemoryError as error:
             raise MemoryError(
                 f"The space of {len(codes):,} items does not fit in memory: {error}. "
                 f"Pass top_items={MAX_ITEMS} or fewer to keep only the most frequent."
             ) from None
-        labels, counts = baskets._items
+        labels, counts = baskets.items.labels, baskets.items.counts
         self._labels = labels.gather(self._codes)
         self._removed = labels.gather(sorted(set(codes).difference(self._codes)))
         counts = counts.gather(self._codes).cast(pl.Float64)
         matrix = pl.DataFrame(cells).to_series()
         self._geometry = scale(matrix.to_numpy(), counts.to_numpy(), filled, job)
+
+    def __len__(self) -> int:
+        return len(self._codes)
 
     def __repr__(self) -> str:
         return f"<ItemSpace: {len(self._labels):,} items on {len(self.eigenvalues):,} axes>"
@@ -96,10 +108,16 @@ class ItemSpace:
         radii = pl.Series("radius", self._geometry.radii(ratio))
         return pl.DataFrame([self._labels, radii, lists["members"], lists["nearest"]])
 
+    def _closed_within_clusters(self, ratio: float, call: Call) -> pl.DataFrame:
+        """SC-Close, on the baskets that the space was made of."""
+        baskets, grid = call.baskets.core, self._geometry.grid(ratio).tobytes()
+        found = _core.summaries.spatial_itemsets(baskets, self._codes, grid, call.limit, call.job)
+        return pl.DataFrame(found)
 
-def most_frequent(baskets: Baskets, top_items: int | None) -> list[int]:
+
+def most_frequent(baskets: CodedBaskets, top_items: int | None) -> list[int]:
     """The codes, ascending, of that many of the most frequent items. Ties go to label order."""
-    counts = baskets._items["count"]
+    counts = baskets.items.counts
     if top_items is None or top_items >= len(counts):
         return list(range(len(counts)))
     by_count = (
@@ -108,10 +126,11 @@ def most_frequent(baskets: Baskets, top_items: int | None) -> list[int]:
     return by_count["index"].head(top_items).sort().to_list()
 
 
-def build(baskets: Baskets, max_items: int | None, top_items: int | None, job: Job) -> ItemSpace:
-    """Check the options on items, make the space, and warn of the items that it leaves out."""
-    max_items = whole_or_none("max_items", max_items)
-    codes = most_frequent(baskets, whole_or_none("top_items", top_items))
+def build(
+    baskets: CodedBaskets, max_items: int | None, top_items: int | None, job: Job
+) -> ItemSpace:
+    """The space of the `top_items`, unless there are more than `max_items`."""
+    codes = most_frequent(baskets, top_items)
     if max_items is not None and len(codes) > max_items:
         megabytes = math.ceil(48 * len(codes) ** 2 / 1e6)
         raise InputError(
@@ -123,22 +142,27 @@ def build(baskets: Baskets, max_items: int | None, top_items: int | None, job: J
             "better."
         )
     space = ItemSpace(baskets, codes, job)
-    if removed := space.removed.to_list():
-        more = f" and {len(removed) - 10:,} more" if len(removed) > 10 else ""
-        warn(
-            "Items that are in every basket tell none apart, and were left out: "
-            f"{', '.join(map(repr, removed[:10]))}{more}."
-        )
     return space
 
 
-def why_empty(baskets: Baskets) -> str:
+def describe_removed(space: ItemSpace) -> Iterator[str]:
+    """A warning on the items that a space leaves out, if there are any."""
+    if removed := space.removed.to_list():
+        more = f" and {len(removed) - 10:,} more" if len(removed) > 10 else ""
+        yield (
+            "Items that are in every basket tell none apart, and were left out: "
+            f"{', '.join(map(repr, removed[:10]))}{more}."
+        )
+
+
+def why_empty(baskets: CodedBaskets) -> str:
     """Why a space has no items."""
-    if baskets._core.n_items == 0:
+    if baskets.core.n_items == 0:
         return "the data has no items"
     return "no item is left without those in every basket; closed_itemsets keeps them"
 
 
+@checked(**ITEM_LIMITS)
 def item_space(
     data: Data,
     *,
@@ -151,22 +175,16 @@ def item_space(
 
     Empty baskets are ignored. Items that are in all other baskets are left out, with a warning.
 
-    Args:
-        data: `Baskets`, or anything that `Baskets(data)` takes.
-        max_items: Raise `InputError` past this many items. `None` lifts the limit.
-        top_items: Keep only this many of the most frequent items. It changes all distances.
-        threads: How many threads to use, apart from NumPy's. The default is one per core.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks,
-            after two seconds.
-
     Examples:
         >>> space = item_space([["tea", "jam"], ["tea", "jam"], ["ham", "egg"], ["egg"]])
         >>> space.clusters()["members"].to_list()
         [['egg', 'ham'], ['ham'], ['jam', 'tea'], ['jam', 'tea']]
     """
     with Job(threads, progress, label="scaling") as job:
-        baskets = as_baskets(data, job)
+        baskets = as_coded(data, job)
         space = build(baskets, max_items, top_items, job)
-    if not space._codes:
+    for message in describe_removed(space):
+        warn(message)
+    if not len(space):
         warn(f"The space is empty, as {why_empty(baskets)}.", EmptyResultWarning)
     return space

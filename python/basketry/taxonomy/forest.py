@@ -7,13 +7,15 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
 
-from basketry.baskets import Baskets, Label
-from basketry.errors import InputError, warn
-from basketry.levelwise.arrays import Array, np
+from basketry.coded import CodedBaskets
+from basketry.errors import InputError
+from basketry.items import Label
+from basketry.levelwise.arrays import Array
 from basketry.levelwise.extension import Extension
-from basketry.run.job import Job
+from basketry.run.call import Call
 
 # A mapping of child to parent, or a table of items and ever coarser levels.
 Taxonomy: TypeAlias = Mapping[Any, Any] | pl.DataFrame | pl.LazyFrame | Any
@@ -123,7 +125,7 @@ def _parents(edges: Edges) -> dict[Label, Label]:
     return parents
 
 
-def _check_names(items: set[Label], forests: Sequence[dict[Label, Label]]) -> None:
+def _check_names(items: set[Label], forests: Sequence[dict[Label, Label]], call: Call) -> None:
     owners: dict[Label, int] = {}
     for position, parents in enumerate(forests):
         for category in dict.fromkeys(parents.values()):
@@ -138,7 +140,7 @@ def _check_names(items: set[Label], forests: Sequence[dict[Label, Label]]) -> No
                 )
         if items and items.isdisjoint(parents):
             example = f" It lists {next(iter(parents))!r}," if parents else " It is empty,"
-            warn(
+            call.warn(
                 f"The taxonomy lists no item of the baskets.{example} and they hold {min(items)!r}."
             )
 
@@ -155,16 +157,17 @@ def _label_type(items: pl.Series, edges: Sequence[Edges]) -> pl.DataType:
 
 
 def with_categories(
-    baskets: Baskets, taxonomies: Sequence[Taxonomy], job: Job
-) -> tuple[Baskets, list[Forest]]:
+    call: Call, taxonomies: Sequence[Taxonomy]
+) -> tuple[CodedBaskets, list[Forest]]:
     """The baskets with the ancestors of their items, and each taxonomy in their codes."""
+    baskets, job = call.baskets, call.job
     edges = [_edges(taxonomy) for taxonomy in taxonomies]
-    dtype = _label_type(baskets._items["item"], edges)
-    items = baskets._items["item"].cast(dtype)
+    dtype = _label_type(baskets.items.labels, edges)
+    items = baskets.items.labels.cast(dtype)
     if dtype == pl.String:
         edges = [[(str(child), str(parent)) for child, parent in each] for each in edges]
     forests = [_parents(each) for each in edges]
-    _check_names(set(items.to_list()), forests)
+    _check_names(set(items.to_list()), forests, call)
     links = [
         (pl.Series(list(it), dtype=dtype), pl.Series(list(it.values()), dtype=dtype))
         for it in forests
@@ -178,7 +181,7 @@ def with_categories(
         nodes[position, extension.codes(categories)] = True
     extended = extension.apply(baskets, job, forests=list(parents))
     # Nodes in no basket have lost their codes. The extra last entry keeps -1 as it is.
-    used = extension.codes(extended._items["item"])
+    used = extension.codes(extended.items.labels)
     renumbered = np.full(len(extension.labels) + 1, -1)
     renumbered[used] = np.arange(len(used))
     return extended, [

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, groupby
-from typing import Any
 
+import numpy as np
 import polars as pl
 
-from basketry.baskets import Data
-from basketry.levelwise.arrays import Array, at_least, np, quotient
+from basketry.items import Items
+from basketry.levelwise.arrays import Array, at_least, quotient
 from basketry.levelwise.blocks import (
     ITEMSETS,
     Block,
@@ -21,11 +21,13 @@ from basketry.levelwise.blocks import (
     select,
     table,
 )
-from basketry.levelwise.counting import Study
-from basketry.run.checks import MAX_RESULTS, Threshold, choice, core_fraction
-from basketry.run.miner import Miner, size_limit
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
+from basketry.run.call import Call, Miner
+from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
+from basketry.run.miner import miner
+from basketry.run.options import Option, number, one_of
 from basketry.taxonomy.forest import Forest, Taxonomy
-from basketry.taxonomy.generalized import on_the_way, run_with_taxonomies
+from basketry.taxonomy.generalized import on_the_way, with_taxonomies
 
 COMBINATIONS = ("min", "max")
 
@@ -40,10 +42,29 @@ _RULE_COLUMNS: Schema = {
     **dict.fromkeys(("expected_count", "interest"), "float64"),
     **_ORIGIN,
 }
+_OPTIONS = {
+    "taxonomies": Option("One taxonomy, as `generalized_itemsets` takes it, or a list of them."),
+    "min_support": FREQUENT,
+    "min_interest": number(
+        "The least shortfall, as a multiple of the support threshold.", high=math.inf
+    ),
+    "max_size": PAIR_OR_MORE.meant_as("The most items and categories of a result."),
+    "combine": one_of(
+        "Which of an itemset's expectations counts. The highest is the noisier.", COMBINATIONS
+    ),
+}
+_ITEMSETS = Miner(
+    "negative itemsets",
+    "No itemset falls far enough short of what the taxonomy suggests.",
+    looser={"min_interest": [0.001], "combine": ["max"]},
+    stricter={"min_interest": [0.5, 1], "max_size": [2]},
+    default_support=DEFAULT_SUPPORT,
+)
 
 
+@miner(_ITEMSETS, **_OPTIONS)
 def taxonomy_negative_itemsets(
-    data: Data,
+    call: Call,
     taxonomies: Taxonomy | Sequence[Taxonomy],
     *,
     min_support: Threshold | None = None,
@@ -51,6 +72,7 @@ def taxonomy_negative_itemsets(
     min_interest: Threshold = 0.1,
     max_size: int | None = 2,
     combine: str = "min",
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -60,14 +82,6 @@ def taxonomy_negative_itemsets(
     A frequent itemset, the source, passes its count on to its relatives in proportion to the counts
     of their nodes. A relative has a child in place of each node (case 1) or of some (case 2), or a
     sibling in place of some (case 3).
-
-    Args:
-        taxonomies: One taxonomy, as `generalized_itemsets` takes it, or a list of them.
-        min_support: The share of the baskets that makes an itemset frequent; by default 0.01.
-        min_count: The number of baskets, in place of `min_support`.
-        min_interest: The least shortfall, as a multiple of the support threshold.
-        max_size: The most nodes of a result.
-        combine: Which of an itemset's expectations counts: `"min"`, or the noisier `"max"`.
 
     Returns:
         `items`, `count`, `support`, `expected_count`, and where that came from: the `case`, the
@@ -79,11 +93,17 @@ def taxonomy_negative_itemsets(
         >>> found.select("items", "count", "expected_count", "source").rows()
         [(['coffee', 'scone'], 0, 1.0, ['drink', 'scone'])]
     """
-    return run_with_taxonomies(_ITEMSETS, **locals())
+    counter, forests = with_taxonomies(call, taxonomies)
+    negative = _negative(counter, forests, exact(min_interest), max_size, combine)
+    return table(counter, _ITEMSET_COLUMNS, negative)
 
 
+_RULES = replace(_ITEMSETS, what="negative rules")
+
+
+@miner(_RULES, **_OPTIONS)
 def taxonomy_negative_rules(
-    data: Data,
+    call: Call,
     taxonomies: Taxonomy | Sequence[Taxonomy],
     *,
     min_support: Threshold | None = None,
@@ -91,13 +111,14 @@ def taxonomy_negative_rules(
     min_interest: Threshold = 0.1,
     max_size: int | None = 2,
     combine: str = "min",
+    excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> pl.DataFrame:
     """Split the `taxonomy_negative_itemsets` into rules "antecedent, so not consequent".
 
-    The options are theirs. Both sides are frequent, and the rule's `interest`, the shortfall over
+    Both sides are frequent, and the rule's `interest`, the shortfall over
     the antecedent's count, is at least `min_interest`.
 
     Returns:
@@ -110,10 +131,13 @@ def taxonomy_negative_rules(
         >>> rules.select("antecedent", "consequent", "interest").rows()
         [(['coffee'], ['scone'], 0.5), (['scone'], ['coffee'], 0.5)]
     """
-    return run_with_taxonomies(_RULES, **locals())
+    counter, forests = with_taxonomies(call, taxonomies)
+    negative = _negative(counter, forests, exact(min_interest), max_size, combine)
+    blocks = (it for found in negative for it in _splits(counter, found, exact(min_interest)))
+    return table(counter, _RULE_COLUMNS, blocks)
 
 
-def _sources(study: Study, forests: list[Forest], max_size: int) -> Iterator[Block]:
+def _sources(counter: Counter, forests: list[Forest], max_size: int) -> Iterator[Block]:
     """For each size, the frequent itemsets of all taxonomies: by `taxonomy`, then by `source`."""
     blocks = [
         {
@@ -122,7 +146,7 @@ def _sources(study: Study, forests: list[Forest], max_size: int) -> Iterator[Blo
             "taxonomy": np.full(height(block), position),
         }
         for position, forest in enumerate(forests)
-        for block in on_the_way(study, forest, max_size)
+        for block in on_the_way(counter, forest, max_size)
     ]
 
     def size(block: Block) -> int:
@@ -134,10 +158,10 @@ def _sources(study: Study, forests: list[Forest], max_size: int) -> Iterator[Blo
 
 
 def _relatives(
-    study: Study, forest: Forest, sources: Array, siblings: bool
+    counter: Counter, forest: Forest, sources: Array, siblings: bool
 ) -> Iterator[tuple[Array, Array, Array]]:
     """In blocks: the row of a source, a sorted relative by children or `siblings`, and its case."""
-    nodes, codes = study.frequent, np.arange(len(forest.parents))
+    nodes, codes = counter.frequent, np.arange(len(forest.parents))
     # Each node has a group of the nodes that may stand in its place, among them itself.
     if siblings:
         # Siblings are in their parent's group. A root is alone in one past those.
@@ -150,12 +174,12 @@ def _relatives(
     members = members[np.argsort(owners, kind="stable")]
     sizes = np.bincount(owners, minlength=2 * len(groups))
     starts, choices = sizes.cumsum() - sizes, sizes[groups[sources]]
-    study.foresee(choices.prod(axis=1, dtype=float).sum())
-    for rows, number in study.join(0, choices.prod(axis=1)):
+    counter.call.foresee(choices.prod(axis=1, dtype=float).sum())
+    for rows, choice in counter.join(0, choices.prod(axis=1)):
         old = sources.take(rows, axis=0)
         new, replaced = np.empty_like(old), np.zeros(len(rows), np.int64)
         for column, group in enumerate(groups[old.T]):
-            number, digit = np.divmod(number, sizes[group])
+            choice, digit = np.divmod(choice, sizes[group])
             new[:, column] = members[starts[group] + digit]
             replaced += new[:, column] != old[:, column]
         every = replaced == old.shape[1]
@@ -166,10 +190,10 @@ def _relatives(
         yield rows[kept], new[kept], np.where(every[kept], 1, 3 if siblings else 2)
 
 
-def _derived(study: Study, forests: list[Forest], sources: Block, combine: str) -> Block:
+def _derived(counter: Counter, forests: list[Forest], sources: Block, combine: str) -> Block:
     """The relatives of sources of one size as `items`, each with its `case` and its source."""
     # The expectation is this ratio of the source's, times the counts of the relative's own nodes.
-    each = study.counts_of(sources["source"])
+    each = counter.counts_of(sources["source"])
     ratios = quotient(lambda count, it: (count, it.prod(axis=1)), sources["source_count"], each)
     ranks = np.unique(ratios if combine == "min" else -ratios, return_inverse=True)[1]
     total, names = len(ranks), [f"node_{it}" for it in range(each.shape[1])]
@@ -178,13 +202,13 @@ def _derived(study: Study, forests: list[Forest], sources: Block, combine: str) 
 
     def merged() -> pl.DataFrame:
         found = pl.concat([best, *waiting]).group_by(names).agg(pl.col("priority").min())
-        study.hold(found.height, "relatives of frequent itemsets")
+        counter.call.hold(found.height, "relatives of frequent itemsets")
         return found
 
     for position, forest in enumerate(forests):
         own = np.flatnonzero(sources["taxonomy"] == position)
         for siblings in (False, True):
-            for rows, sets, case in _relatives(study, forest, sources["source"][own], siblings):
+            for rows, sets, case in _relatives(counter, forest, sources["source"][own], siblings):
                 # One number orders derivations by expectation, case, taxonomy and source.
                 priority = (ranks[own[rows]] * 4 + case) * total + own[rows]
                 waiting.append(
@@ -197,7 +221,7 @@ def _derived(study: Study, forests: list[Forest], sources: Block, combine: str) 
     return select(sources, rows) | {"items": best.select(names).to_numpy(), "case": rest % 4}
 
 
-def _falls_short(study: Study, found: Block, least: Fraction, of: Array) -> Array:
+def _falls_short(counter: Counter, found: Block, least: Fraction, of: Array) -> Array:
     """Where the expectation exceeds the count by at least `least` times `of`."""
 
     def sides(
@@ -206,69 +230,47 @@ def _falls_short(study: Study, found: Block, least: Fraction, of: Array) -> Arra
         needed = count * least.denominator + of * least.numerator
         return source * new.prod(axis=1) * least.denominator, needed * old.prod(axis=1)
 
-    return at_least(sides, found["count"], of, *_expectation(study, found))
+    return at_least(sides, found["count"], of, *_expectation(counter, found))
 
 
-def _expectation(study: Study, found: Block) -> tuple[Array, Array, Array]:
-    return found["source_count"], study.counts_of(found["items"]), study.counts_of(found["source"])
+def _expectation(counter: Counter, found: Block) -> tuple[Array, Array, Array]:
+    return (
+        found["source_count"],
+        counter.counts_of(found["items"]),
+        counter.counts_of(found["source"]),
+    )
 
 
 def _negative(
-    study: Study, interest: Fraction, *, forests: list[Forest], max_size: int | None, combine: str
+    counter: Counter, forests: list[Forest], interest: Fraction, max_size: int | None, combine: str
 ) -> Iterator[Block]:
-    choice("combine", combine, COMBINATIONS)
-    for sources in _sources(study, forests, size_limit("max_size", max_size, least=2)):
-        found = _derived(study, forests, sources, combine)
-        found |= itemsets(study, found["items"], study.count(found["items"]))
+    if not interest:
+        raise ValueError("min_interest must be above 0.")
+    for sources in _sources(counter, forests, max_size or ANY_SIZE):
+        found = _derived(counter, forests, sources, combine)
+        found |= itemsets(counter, found["items"], counter.count(found["items"]))
         once = np.ones(height(found), np.int64)
-        found = select(found, _falls_short(study, found, interest * study.threshold, once))
+        found = select(found, _falls_short(counter, found, interest * counter.threshold, once))
         found["expected_count"] = quotient(
             lambda source, new, old: (source * new.prod(axis=1), old.prod(axis=1)),
-            *_expectation(study, found),
+            *_expectation(counter, found),
         )
         yield found
 
 
-def _interest(min_interest: Threshold) -> Fraction:
-    if not (interest := core_fraction("min_interest", min_interest, high=math.inf)):
-        raise ValueError("min_interest must be above 0.")
-    return interest
-
-
-def _itemsets(study: Study, *, min_interest: Threshold, **options: Any) -> pl.DataFrame:
-    return table(study, _ITEMSET_COLUMNS, _negative(study, _interest(min_interest), **options))
-
-
-def _splits(study: Study, found: Block, interest: Fraction) -> Iterator[Block]:
+def _splits(counter: Counter, found: Block, interest: Fraction) -> Iterator[Block]:
     sets = found["items"]
     columns = range(sets.shape[1])
     sides = [side for size in columns[1:] for side in combinations(columns, size)]
     for side in sides:
-        study.job.tick()
+        counter.job.tick()
         antecedent, consequent = sets[:, side], np.delete(sets, side, axis=1)
-        own, other = study.count(antecedent), study.count(consequent)
+        own, other = counter.count(antecedent), counter.count(consequent)
         rules = found | {
             "antecedent": antecedent,
             "consequent": consequent,
             "joint_count": found["count"],
             "interest": (found["expected_count"] - found["count"]) / np.maximum(own, 1),
         }
-        frequent = np.minimum(own, other) >= study.min_count
-        yield select(rules, frequent & _falls_short(study, found, interest, own))
-
-
-def _rules(study: Study, *, min_interest: Threshold, **options: Any) -> pl.DataFrame:
-    interest = _interest(min_interest)
-    negative = _negative(study, interest, **options)
-    blocks = (rules for found in negative for rules in _splits(study, found, interest))
-    return table(study, _RULE_COLUMNS, blocks)
-
-
-_ITEMSETS = Miner(
-    _itemsets,
-    "negative itemsets",
-    "No itemset falls far enough short of what the taxonomy suggests.",
-    looser={"min_interest": 0.001, "combine": "max"},
-    stricter={"min_interest": [0.5, 1], "max_size": [2]},
-)
-_RULES = replace(_ITEMSETS, find=_rules, what="negative rules")
+        frequent = np.minimum(own, other) >= counter.min_count
+        yield select(rules, frequent & _falls_short(counter, found, interest, own))

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::UInt32Array;
-use basketry_core::{Baskets, count_each};
+use arrow_array::cast::AsArray;
+use arrow_array::types::UInt32Type;
+use basketry_core::{Baskets, Found, count_each};
 use pyo3::prelude::*;
 
 use crate::arrow::{Labels, Table, integers, lists};
@@ -51,6 +53,13 @@ impl Recoded {
     }
 }
 
+impl Encoded {
+    /// A part of these baskets, with its labels.
+    pub fn part(&self, (baskets, found): (Baskets, Found)) -> Self {
+        Self { baskets: Arc::new(baskets), labels: Labels::new(&self.labels.take(&found.codes)) }
+    }
+}
+
 #[pymethods]
 impl Encoded {
     fn __len__(&self) -> usize {
@@ -90,6 +99,31 @@ impl Encoded {
     fn coded(&self) -> Self {
         let codes = UInt32Array::from_iter_values(0..self.n_items() as u32);
         Self { baskets: self.baskets.clone(), labels: Labels::new(&codes) }
+    }
+
+    fn without(&self, items: Vec<u32>, job: Job) -> PyResult<Self> {
+        job.run(|control| Ok(self.part(self.baskets.without(&items, control)?)))
+    }
+
+    fn take(&self, positions: Table, job: Job) -> PyResult<Self> {
+        let positions = positions.0.column(0).as_primitive::<UInt32Type>().values();
+        job.run(|control| Ok(self.part(self.baskets.take(positions, control)?)))
+    }
+
+    #[getter]
+    fn has_values(&self) -> bool {
+        self.baskets.values().is_some()
+    }
+
+    fn item_values(&self) -> Option<Table> {
+        Some(Table::new([("value", integers(self.baskets.item_values()?))]))
+    }
+
+    fn values(&self, job: Job) -> PyResult<Option<Table>> {
+        let values = job.run(|control| self.baskets.sorted_values(control))?;
+        let offsets = self.baskets.offsets().iter().map(|&end| end as i64);
+        Ok(values
+            .map(|values| Table::new([("values", lists(offsets.collect(), integers(values)))])))
     }
 
     fn as_shard(&self, counts: Vec<u32>, total: u32, owned: Vec<bool>) -> Self {

@@ -3,6 +3,7 @@
 mod allocator;
 mod arrow;
 mod baskets;
+mod chance;
 mod encode;
 mod job;
 mod measures;
@@ -11,8 +12,10 @@ mod negative;
 mod recommend;
 mod sample;
 mod scan;
+mod sequences;
 mod shards;
 mod summaries;
+mod utility;
 
 use pyo3::prelude::*;
 
@@ -23,9 +26,9 @@ static ALLOCATOR: allocator::BySize = allocator::BySize;
 mod _core {
     #[pymodule_export]
     use crate::{
-        arrow::Table, baskets::Encoded, encode::encode, measures::measures, mining::mining,
-        negative::negative, recommend::recommend, sample::sample, shards::shards,
-        summaries::summaries,
+        arrow::Table, baskets::Encoded, chance::chance, encode::encode, measures::measures,
+        mining::mining, negative::negative, recommend::recommend, sample::sample,
+        sequences::sequences, shards::shards, summaries::summaries, utility::utility,
     };
 
     #[pymodule_export]

@@ -15,6 +15,7 @@
 //! assert_eq!(found.unwrap().itemsets, 3u32.into());
 //! ```
 
+pub mod chance;
 mod count;
 mod data;
 mod expand;
@@ -26,10 +27,12 @@ pub mod recommend;
 pub mod rules;
 mod runtime;
 mod search;
+pub mod sequences;
 pub mod shards;
 mod sink;
 pub mod summaries;
 mod tidlist;
+pub mod utility;
 
 pub use count::{Counter, Index, count_each};
 pub use data::baskets::{Baskets, Found, MISSING};

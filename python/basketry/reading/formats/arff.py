@@ -7,11 +7,11 @@ from itertools import chain
 import polars as pl
 
 from basketry.errors import InputError
-from basketry.reading.encode import Options
 from basketry.reading.formats.text import Text, lines_of
 from basketry.reading.infer import names
 from basketry.reading.joined import QUOTED, unquoted
 from basketry.reading.lists import MISSING
+from basketry.reading.options import Options
 from basketry.reading.tables import Batch, Table, counted
 
 _ATTRIBUTE = re.compile(

@@ -8,9 +8,9 @@ import polars as pl
 
 from basketry.errors import InputError
 from basketry.reading.columns import Place
-from basketry.reading.encode import Options
 from basketry.reading.infer import names
 from basketry.reading.infer.header import Top, extent, find_header, layout_without_header
+from basketry.reading.options import Options
 from basketry.reading.tables import HEAD_ROWS, Batch, Part, Table
 
 # A record is a row's cells with this between them, which no text holds.

@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
+from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.reading.build import NEGATIVE
 from basketry.reading.columns import from_array
 from basketry.reading.infer import shapes
 from basketry.reading.infer import suggestions as advice
-from basketry.reading.lists import REPEATED, Contents, from_iterable, from_lists
+from basketry.reading.lists import REPEATED, from_iterable, from_lists
 from basketry.reading.options import Options
 from basketry.reading.tables import HEAD_ROWS
 from basketry.run.job import Job
@@ -19,7 +20,7 @@ from basketry.run.job import Job
 _SIDE = 4_000_000_000
 
 
-def encode(matrix: Any, options: Options, job: Job) -> Contents | None:
+def encode(matrix: Any, options: Options, job: Job) -> CodedBaskets | None:
     """Encode a matrix, or give `None` if it is to be read as a table of named columns."""
     if not isinstance(matrix, np.ndarray):
         return _sparse(matrix, options, job)
@@ -65,7 +66,7 @@ def _layout(head: Any) -> str:
     raise advice.Undecided(problem, choices[: 2 + (head.shape[1] > 1)], head[:4].tolist())
 
 
-def _sparse(matrix: Any, options: Options, job: Job) -> Contents:
+def _sparse(matrix: Any, options: Options, job: Job) -> CodedBaskets:
     if options.columns or options.layout not in (None, "onehot") or matrix.ndim != 2:
         raise InputError(
             "A sparse matrix has a row per basket and a column per item, and takes no options."
@@ -89,7 +90,9 @@ def positions(rows: Any, columns: Any, shape: tuple[int, ...], job: Job) -> pl.S
     return pl.DataFrame(_core.encode.gather(marks, shape[0], job)).to_series()
 
 
-def _onehot(rows: Any, columns: Any, shape: tuple[int, ...], negative: int, job: Job) -> Contents:
+def _onehot(
+    rows: Any, columns: Any, shape: tuple[int, ...], negative: int, job: Job
+) -> CodedBaskets:
     lists = from_lists(positions(rows, columns, shape, job).cast(pl.List(pl.Int64)), job)
     dropped = {NEGATIVE: negative, REPEATED: lists.dropped[REPEATED]}
-    return Contents(lists.core, "a matrix (onehot)", None, dropped)
+    return CodedBaskets(lists.core, "a matrix (onehot)", None, dropped)

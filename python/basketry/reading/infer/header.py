@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from basketry.reading.encode import Options
 from basketry.reading.infer import names, shapes
 from basketry.reading.infer import suggestions as advice
+from basketry.reading.options import Options
 
 # How many rows a title may take.
 _ABOVE = 30

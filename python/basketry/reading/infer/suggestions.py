@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from basketry.errors import InputError
+from basketry.errors import InputError, Spelling
 from basketry.reading.columns import is_text
 from basketry.reading.infer import names, shapes
 from basketry.reading.joined import is_joined
@@ -56,8 +56,8 @@ class Undecided(InputError):
         """Show the calls as the caller would write them."""
         self.calls = [spell(keywords) for _, keywords in self.choices]
 
-    def __str__(self) -> str:
-        lines = [self.args[0]]
+    def worded(self, spell: Spelling, prose: Callable[[str], str] = str) -> str:
+        lines = [prose(self.args[0])]
         if self.shown:
             lines += ["It begins:", *(f"    {row}" for row in self.shown)]
         lines.append("Choose one of these:" if len(self.calls) > 1 else "Use:")

@@ -18,6 +18,7 @@ pub struct Baskets {
     offsets: Vec<usize>,
     codes: Vec<u32>,
     counts: Vec<u32>,
+    pub(super) values: Option<Vec<i64>>,
     shard: Option<Shard>,
 }
 
@@ -65,7 +66,7 @@ impl Baskets {
         control.limit("baskets", offsets.len() - 1, Self::MAX_BASKETS)?;
         control.limit("distinct items", items, Self::MAX_ITEMS)?;
         let counts = vec![0; items];
-        let mut baskets = Self { offsets, codes, counts, shard: None };
+        let mut baskets = Self { offsets, codes, counts, values: None, shard: None };
         let missing = baskets.count_distinct(control)?;
         let codes = baskets.close_gaps();
         Ok((baskets, Found { codes, missing }))
@@ -182,6 +183,12 @@ impl Baskets {
     /// The items of all baskets, one basket after the other.
     pub fn codes(&self) -> &[u32] {
         &self.codes
+    }
+
+    /// The value of each cell of [`Self::codes`], if the baskets have values. Their magnitudes sum
+    /// to less than 2⁶², so no sum of them overflows.
+    pub fn values(&self) -> Option<&[i64]> {
+        self.values.as_deref()
     }
 
     /// A copy of [`Self::codes`] with the items of each basket in ascending order.

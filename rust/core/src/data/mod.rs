@@ -3,3 +3,5 @@
 pub(crate) mod baskets;
 pub mod encode;
 pub mod sample;
+mod select;
+mod values;

@@ -1,4 +1,4 @@
-"""Mine a generated shop. Needs no file."""
+"""The command `demo`."""
 
 import argparse
 
@@ -10,7 +10,7 @@ from basketry.shop import sample
 _SHOWN = 8
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
     parser.add_argument("--baskets", type=int, default=100_000, metavar="N", help="default: 100000")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     add_output(parser)

@@ -1,18 +1,19 @@
-"""Say what a file holds, and what was left out in reading it."""
+"""The command `summary`."""
 
 import argparse
 
 import polars as pl
 
-from basketry.baskets import Baskets
+from basketry.baskets import Baskets, as_coded
 from basketry.cli.output import add_output, aside, print_table, save
 from basketry.cli.source import add_source, load
+from basketry.run.job import Job
 
 _SHOWN = 10
 _QUANTILES = {"smallest": 0, "median": 0.5, "90%": 0.9, "99%": 0.99, "largest": 1}
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
     add_source(parser)
     add_output(parser)
     parser.epilog = "-o saves every item with its count and support."
@@ -30,9 +31,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _sections(baskets: Baskets) -> dict[str, pl.DataFrame]:
-    size, giants = pl.col("size"), baskets._giants()
+    coded = as_coded(baskets, Job())
+    size, giants = pl.col("size"), coded.giants()
     sizes = (
-        baskets._sizes()
+        coded.sizes()
         .to_frame()
         .select(
             *(size.quantile(at, "lower").cast(int).alias(name) for name, at in _QUANTILES.items()),

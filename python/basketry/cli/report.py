@@ -1,21 +1,18 @@
-"""Write one HTML page on what goes together."""
+"""The command `report`."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from basketry.cli.flags import add_keywords, keywords
+from basketry.cli.flags import add_options, keywords
 from basketry.cli.output import note
 from basketry.cli.source import add_source, load, protect_inputs
 from basketry.reporting.report import DEFAULT_TITLE, page, report
 
-_KEYWORDS = ("threads", "progress")
 
-
-def add_flags(parser: argparse.ArgumentParser) -> None:
+def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
     add_source(parser)
-    parser.add_argument("--title", help="the heading of the page")
-    add_keywords(parser, _KEYWORDS)
+    add_options(parser, [report])
     parser.add_argument(
         "-o",
         "--output",
@@ -26,13 +23,12 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     baskets, source = load(args), Path(args.file)
-    title = args.title or f"{DEFAULT_TITLE} in {source.name}"
-    options = keywords(args, _KEYWORDS, baskets)
+    options = {"title": f"{DEFAULT_TITLE} in {source.name}", **keywords(args, report, baskets)}
     if args.output == "-":
-        sys.stdout.buffer.write(page(baskets, title, **options).encode())
+        sys.stdout.buffer.write(page(baskets, **options).encode())
         return
     output = args.output or f"{source.stem}-report.html"
     protect_inputs(args, output)
-    path = report(baskets, output, title=title, **options)
+    path = report(baskets, output, **options)
     note(f"Read {baskets}")
     print(path)

@@ -1,0 +1,6 @@
+//! Sequential patterns and rules.
+
+use pyo3::prelude::*;
+
+#[pymodule(submodule)]
+pub mod sequences {}

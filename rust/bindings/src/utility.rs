@@ -1,0 +1,6 @@
+//! High-utility itemsets.
+
+use pyo3::prelude::*;
+
+#[pymodule(submodule)]
+pub mod utility {}

@@ -1,0 +1,1 @@
+//! What goes together, or apart, more than chance explains.
