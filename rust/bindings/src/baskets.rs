@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::UInt32Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::UInt32Type;
-use basketry_core::{Baskets, Found, count_each};
+use basketry_core::{Baskets, Renumbering, count_each};
 use pyo3::prelude::*;
 
 use crate::arrow::{Labels, Table, integers, lists};
@@ -55,7 +55,7 @@ impl Recoded {
 
 impl Encoded {
     /// A part of these baskets, with its labels.
-    pub fn part(&self, (baskets, found): (Baskets, Found)) -> Self {
+    pub fn part(&self, (baskets, found): (Baskets, Renumbering)) -> Self {
         Self { baskets: Arc::new(baskets), labels: Labels::new(&self.labels.take(&found.codes)) }
     }
 }

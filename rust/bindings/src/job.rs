@@ -1,6 +1,6 @@
 //! Runs the core without the GIL, while answering Ctrl-C and reporting progress.
 
-use basketry_core::{Control, Error, Flow, Progress, Wish};
+use basketry_core::{Control, Error, Flow, Instruction, Progress};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyOSError};
 use pyo3::import_exception;
 use pyo3::prelude::*;
@@ -26,7 +26,7 @@ impl Job<'_> {
                 tick.call1(py, (done, total)).map(drop)
             });
             raised = ticked.err();
-            if raised.is_none() { Wish::Go } else { Wish::Cancel }
+            if raised.is_none() { Instruction::Go } else { Instruction::Cancel }
         };
         let outcome = self.tick.py().detach(|| basketry_core::run(threads, watch, work));
         match raised {

@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use basketry_core::{Error, Progress, Wish, run, stream_itemsets};
+use basketry_core::{Error, Instruction, Progress, run, stream_itemsets};
 use pyo3::prelude::*;
 
 use crate::arrow::Table;
@@ -39,10 +39,14 @@ impl Scan {
         let reading = Arc::new(Mutex::new(Reading { progress, last_asked: Instant::now() }));
         let shared = Arc::downgrade(&reading);
         let watch = move |progress| {
-            let Some(reading) = shared.upgrade() else { return Wish::Cancel };
+            let Some(reading) = shared.upgrade() else { return Instruction::Cancel };
             let mut reading = reading.lock().expect("no panic");
             reading.progress = progress;
-            if reading.last_asked.elapsed() < UNASKED { Wish::Go } else { Wish::Pause }
+            if reading.last_asked.elapsed() < UNASKED {
+                Instruction::Go
+            } else {
+                Instruction::Pause
+            }
         };
         std::thread::Builder::new().name("basketry-scan".into()).spawn(move || {
             let outcome = run(threads, watch, |control| {

@@ -5,9 +5,9 @@
 //! [`Control`] that [`run`] provides, and uses its threads.
 //!
 //! ```
-//! use basketry_core::{Baskets, Query, Wish, count_itemsets, run};
+//! use basketry_core::{Baskets, Query, Instruction, count_itemsets, run};
 //!
-//! let found = run(None, |_| Wish::Go, |control| {
+//! let found = run(None, |_| Instruction::Go, |control| {
 //!     // The baskets {0, 1}, {0, 1} and {1}.
 //!     let (baskets, _) = Baskets::new(vec![0, 2, 4, 5], vec![0, 1, 0, 1, 1], 2, control)?;
 //!     count_itemsets(&baskets, &Query::new(2), None, control)
@@ -35,12 +35,12 @@ mod tidlist;
 pub mod utility;
 
 pub use count::{Counter, Index, count_each};
-pub use data::baskets::{Baskets, Found, MISSING};
+pub use data::baskets::{Baskets, MISSING, Renumbering};
 pub use data::{encode, sample};
 pub use expand::expand_closed;
 pub use mean::Mean;
 pub use ratio::Ratio;
-pub use runtime::control::{Control, Flow, Progress, Stopped, Wish, run};
+pub use runtime::control::{Control, Flow, Instruction, Progress, Stopped, run};
 pub use runtime::error::Error;
 pub use runtime::unfilled::Lists;
 pub use search::{

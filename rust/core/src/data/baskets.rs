@@ -30,7 +30,7 @@ struct Shard {
 }
 
 /// What [`Baskets::new`] found in its rows.
-pub struct Found {
+pub struct Renumbering {
     /// The original code of each item.
     pub codes: Vec<u32>,
     /// The number of [`MISSING`] cells.
@@ -60,7 +60,7 @@ impl Baskets {
         codes: Vec<u32>,
         items: usize,
         control: &Control,
-    ) -> Flow<(Self, Found)> {
+    ) -> Flow<(Self, Renumbering)> {
         assert_eq!(offsets.first(), Some(&0));
         assert_eq!(offsets.last(), Some(&codes.len()));
         control.limit("baskets", offsets.len() - 1, Self::MAX_BASKETS)?;
@@ -69,7 +69,7 @@ impl Baskets {
         let mut baskets = Self { offsets, codes, counts, values: None, shard: None };
         let missing = baskets.count_distinct(control)?;
         let codes = baskets.close_gaps();
-        Ok((baskets, Found { codes, missing }))
+        Ok((baskets, Renumbering { codes, missing }))
     }
 
     /// Removes repeats and missing cells, and counts what is left. Returns how many were missing.

@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::encode::{ranked, recode};
-use crate::{Baskets, Control, Flow, Found, MISSING};
+use crate::{Baskets, Control, Flow, MISSING, Renumbering};
 
 impl Baskets {
     /// The same baskets less these items.
-    pub fn without(&self, items: &[u32], control: &Control) -> Flow<(Self, Found)> {
+    pub fn without(&self, items: &[u32], control: &Control) -> Flow<(Self, Renumbering)> {
         control.afford(self.bytes_for(self.len(), self.codes().len()))?;
         let mut kept: Vec<u32> = (0..self.counts().len() as u32).collect();
         items.iter().for_each(|&item| kept[item as usize] = MISSING);
@@ -23,7 +23,7 @@ impl Baskets {
     }
 
     /// The baskets at these positions. The work does not grow with the rest of the data.
-    pub fn take(&self, positions: &[u32], control: &Control) -> Flow<(Self, Found)> {
+    pub fn take(&self, positions: &[u32], control: &Control) -> Flow<(Self, Renumbering)> {
         let span = |&at: &u32| self.offsets()[at as usize]..self.offsets()[at as usize + 1];
         let mut offsets = Vec::with_capacity(positions.len() + 1);
         offsets.push(0);

@@ -1,7 +1,7 @@
 //! Adds categories and negated items to baskets.
 
 use crate::runtime::Budget;
-use crate::{Baskets, Control, Flow, Found, MISSING};
+use crate::{Baskets, Control, Flow, MISSING, Renumbering};
 
 /// New items, and which baskets get them. Old and new items share a new set of codes.
 pub struct Extension {
@@ -16,7 +16,11 @@ pub struct Extension {
 }
 
 /// The baskets with the ancestors of their items, and with the negations of the items they lack.
-pub fn extend(baskets: &Baskets, by: &Extension, control: &Control) -> Flow<(Baskets, Found)> {
+pub fn extend(
+    baskets: &Baskets,
+    by: &Extension,
+    control: &Control,
+) -> Flow<(Baskets, Renumbering)> {
     let budget = Budget::new(None, control);
     budget.foresee(0, 4 * baskets.len() as u64 * by.negations.len() as u64)?;
     let (mut offsets, mut codes) = (vec![0], Vec::with_capacity(baskets.codes().len()));

@@ -25,7 +25,7 @@ pub struct Progress {
 
 /// What the one who watches a call wants of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Wish {
+pub enum Instruction {
     Go,
     Pause,
     Cancel,
@@ -121,10 +121,10 @@ impl Control {
 
 /// Runs `work` on a pool of its own, of `threads` threads or one per core.
 ///
-/// Meanwhile the calling thread calls `watch` twenty times a second, and does as it wishes.
+/// Meanwhile the calling thread calls `watch` twenty times a second, and does as it says.
 pub fn run<T: Send>(
     threads: Option<usize>,
-    mut watch: impl FnMut(Progress) -> Wish,
+    mut watch: impl FnMut(Progress) -> Instruction,
     work: impl FnOnce(&Control) -> Flow<T> + Send,
 ) -> Result<T, Error> {
     let pool = rayon::ThreadPoolBuilder::new()
@@ -143,9 +143,9 @@ pub fn run<T: Send>(
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
             }
             match watch(control.progress()) {
-                Wish::Go => control.flags.fetch_and(!PAUSED, Relaxed),
-                Wish::Pause => control.flags.fetch_or(PAUSED, Relaxed),
-                Wish::Cancel => return Err(control.stop(Error::Cancelled)),
+                Instruction::Go => control.flags.fetch_and(!PAUSED, Relaxed),
+                Instruction::Pause => control.flags.fetch_or(PAUSED, Relaxed),
+                Instruction::Cancel => return Err(control.stop(Error::Cancelled)),
             };
         }
     });

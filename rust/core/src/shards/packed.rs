@@ -4,7 +4,7 @@
 //! routing, each is an item's code plus one. After it, they are the steps between the items'
 //! ranks, most frequent item first: the steps are short, and what a shard needs is a prefix.
 
-use crate::{Baskets, Control, Flow, Found, MISSING};
+use crate::{Baskets, Control, Flow, MISSING, Renumbering};
 
 const MORE: u8 = 0x80;
 
@@ -101,7 +101,7 @@ pub fn route(
 /// The baskets of one shard, from the parts that [`route`] made for it.
 ///
 /// `codes` has the item of each rank.
-pub fn gather(parts: &[&[u8]], codes: &[u32], control: &Control) -> Flow<(Baskets, Found)> {
+pub fn gather(parts: &[&[u8]], codes: &[u32], control: &Control) -> Flow<(Baskets, Renumbering)> {
     let bytes = || parts.iter().copied().flatten();
     let baskets = bytes().filter(|&&byte| byte == 0).count();
     let cells = bytes().filter(|&&byte| byte < MORE).count() - baskets;

@@ -265,7 +265,7 @@ mod tests {
             };
             let code =
                 |control: &Control| dictionary.code(batch.len(), cell, key, &mut codes, control);
-            crate::run(Some(3), |_| crate::Wish::Go, code).unwrap();
+            crate::run(Some(3), |_| crate::Instruction::Go, code).unwrap();
         }
 
         let (mut seen, labels) = (HashMap::new(), dictionary.labels().collect::<Vec<_>>());
