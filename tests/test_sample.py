@@ -1,5 +1,7 @@
 """The generated shop."""
 
+import hashlib
+
 import basketry as bk
 import pytest
 from basketry import shop
@@ -24,3 +26,9 @@ def test_cosine_finds_what_was_planted_and_nothing_else(seed):
 
     assert all(items in found for items in planted)
     assert all(any(set(items) <= set(bundle) for bundle in planted) for items in found)
+
+
+def test_the_default_baskets_are_those_of_the_first_release():
+    rows = str(bk.sample().to_frame().rows())
+
+    assert hashlib.md5(rows.encode()).hexdigest() == "13343dff8af5f5acac038dd8e43085d3"

@@ -75,4 +75,7 @@ class Encoded:
     ) -> Table:
         """A `count` per itemset. Itemsets come with the code here of each of their labels."""
 
-def sample(products: pl.DataFrame, shop: Shop, baskets: int, seed: int, job: Job) -> Encoded: ...
+def sample(
+    products: pl.DataFrame, shop: Shop, baskets: int, seed: int, job: Job
+) -> tuple[Encoded, Table]:
+    """The baskets, customer by customer, and whether each is its customer's `first`."""

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use basketry_core::Baskets;
-use basketry_core::sample::{Pattern, Shop};
+use arrow_array::BooleanArray;
+use basketry_core::sample::{Habits, Pattern, Sales, Shop};
 use pyo3::prelude::*;
 
 use crate::arrow::{Labels, Table};
@@ -16,6 +16,17 @@ pub struct ShopModel {
     go_on: f64,
     stay: f64,
     patterns: Vec<(f64, Vec<u32>, f64, Vec<u32>)>,
+    habits: Option<HabitsModel>,
+    prices: Option<Vec<i64>>,
+}
+
+#[derive(FromPyObject)]
+struct HabitsModel {
+    come_back: f64,
+    loyalty: f64,
+    sequels: Vec<Vec<u32>>,
+    begin: f64,
+    follow: f64,
 }
 
 #[pyfunction]
@@ -25,16 +36,24 @@ pub fn sample(
     baskets: usize,
     seed: u64,
     job: Job,
-) -> PyResult<Encoded> {
-    let ShopModel { departments, go_on, stay, patterns } = shop;
+) -> PyResult<(Encoded, Table)> {
+    let ShopModel { departments, go_on, stay, patterns, habits, prices } = shop;
     let pattern = |(share, each_of, chance, one_of)| Pattern { share, each_of, chance, one_of };
     let patterns = patterns.into_iter().map(pattern).collect();
-    let shop = Shop { departments, go_on, stay, patterns };
+    let habits = habits.map(|HabitsModel { come_back, loyalty, sequels, begin, follow }| Habits {
+        come_back,
+        loyalty,
+        sequels,
+        begin,
+        follow,
+    });
+    let shop = Shop { departments, go_on, stay, patterns, habits, prices };
     let products = products.0.column(0);
     job.run(|control| {
-        let (offsets, codes) = shop.generate(baskets, seed, control)?;
-        let (baskets, found) = Baskets::new(offsets, codes, products.len(), control)?;
-        let labels = Labels::new(&Labels::new(products).take(&found.codes));
-        Ok(Encoded { baskets: Arc::new(baskets), labels })
+        let Sales { baskets, renumbering, first_visits } =
+            shop.generate(baskets, products.len(), seed, control)?;
+        let labels = Labels::new(&Labels::new(products).take(&renumbering.codes));
+        let visits = Table::new([("first", Arc::new(BooleanArray::from(first_visits)) as _)]);
+        Ok((Encoded { baskets: Arc::new(baskets), labels }, visits))
     })
 }
