@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from basketry._core import Encoded
+from basketry._core import ItemLists
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.items import ItemCoding
@@ -26,10 +26,15 @@ def encode_itemsets(itemsets: object, job: Job) -> CodedBaskets:
     return encode(itemsets, job, _AS_LISTS)
 
 
-def item_lists(itemsets: object, items: ItemCoding, job: Job) -> tuple[Encoded, list[int | None]]:
+def item_lists(itemsets: object, items: ItemCoding, job: Job) -> ItemLists:
     """Itemsets in the codes of `items`."""
     own = encode_itemsets(itemsets, job)
-    return own.core, items.recode(own.items)
+    return ItemLists.recoded(own.core, items.recode(own.items), job)
+
+
+def code_lists(codes: pl.Series) -> ItemLists:
+    """Itemsets that are lists of distinct codes already. -1 stands for an unknown item."""
+    return ItemLists(codes.cast(pl.List(pl.Int32)).rechunk().to_frame())
 
 
 def count_matching(baskets: CodedBaskets, present: object, absent: object, job: Job) -> pl.Series:

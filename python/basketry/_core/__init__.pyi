@@ -67,13 +67,21 @@ class Encoded:
     def holding(self, items: list[int], job: Job) -> Table:
         """The `position` of each basket that holds all these codes."""
 
-    def count(
-        self,
-        present: tuple[Encoded, list[int | None]],
-        absent: tuple[Encoded, list[int | None]] | None,
-        job: Job,
-    ) -> Table:
-        """A `count` per itemset. Itemsets come with the code here of each of their labels."""
+    def count(self, present: ItemLists, absent: ItemLists | None, job: Job) -> Table:
+        """The `count` of baskets with all of each `present` list and none of its `absent` one."""
+
+@final
+class ItemLists:
+    """Lists of item codes: itemsets, or one side of some rules. See `basketry.item_lists`."""
+
+    def __new__(cls, lists: pl.DataFrame) -> ItemLists:
+        """From one column of lists of 32-bit codes."""
+
+    @staticmethod
+    def recoded(rows: Encoded, codes: list[int | None], job: Job) -> ItemLists:
+        """The rows, with `codes[item]` for each item. `None` stands for an unknown one."""
+
+    def __len__(self) -> int: ...
 
 def sample(
     products: pl.DataFrame, shop: Shop, baskets: int, seed: int, job: Job

@@ -4,10 +4,10 @@ from typing import TypeAlias
 import polars as pl
 from basketry.run.job import Job
 
-from . import Encoded, Table
+from . import Encoded, ItemLists, Table
 
-# The antecedents and the consequents, each as `Baskets._recode` gives it.
-_Sides: TypeAlias = Sequence[tuple[Encoded, list[int | None]]]
+# The antecedents and the consequents.
+_Sides: TypeAlias = Sequence[ItemLists]
 
 def hypergeometric(counts: pl.DataFrame, quantity: str, job: Job) -> Table:
     """A `value` per row of the four counts of a rule: NaN where they are impossible."""
@@ -25,12 +25,12 @@ def productive(
 
 def min_max_rules(
     data: Encoded,
-    closed: pl.DataFrame,
+    closed: ItemLists,
     min_confidence: tuple[int, int],
     limit: int | None,
     job: Job,
 ) -> Table:
-    """The rules from generators to these closed itemsets, which are sorted lists of codes."""
+    """The rules from generators to these closed itemsets."""
 
 def mean_distances(rules: _Sides, others: _Sides | None, neighbors: int, job: Job) -> Table:
     """A `value` per rule. Each side has the codes of the same side of `rules`."""

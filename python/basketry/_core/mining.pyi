@@ -4,7 +4,7 @@ import polars as pl
 from basketry.mining.query import ItemsetQuery, RuleQuery
 from basketry.run.job import Job
 
-from . import Encoded, Table
+from . import Encoded, ItemLists, Table
 
 @final
 class Scan:
@@ -24,6 +24,6 @@ def expand_closed(
 def rules(
     data: Encoded,
     options: RuleQuery,
-    itemsets: tuple[Encoded, list[int | None]] | None,
+    itemsets: ItemLists | None,
     job: Job,
 ) -> Table: ...

@@ -3,17 +3,23 @@ from typing import Self, final
 import polars as pl
 from basketry.run.job import Job
 
-from . import Encoded, Table
+from . import Encoded, ItemLists, Table
 
 def by_rules(
     data: Encoded,
-    antecedents: tuple[Encoded, list[int | None]],
-    consequents: tuple[Encoded, list[int | None]],
+    antecedents: ItemLists,
+    consequents: ItemLists,
+    offered: pl.DataFrame,
     scores: pl.DataFrame,
     top: int,
     job: Job,
 ) -> Table:
-    """`scores` has each rule's score, and the merit to rank it by. `basket` holds positions."""
+    """The best items for each basket. `basket` holds positions.
+
+    The antecedents have the codes of `data`. The consequents' codes are rows of `offered`, which
+    has each item's label and its code in `data`, if any. `scores` has each rule's score, and the
+    merit to rank it by.
+    """
 
 @final
 class Subsets:

@@ -1,6 +1,6 @@
 from basketry.run.job import Job
 
-from . import Encoded, Table
+from . import Encoded, ItemLists, Table
 
 def scatter(data: Encoded, items: list[int], job: Job) -> tuple[list[int], int, Table]:
     """Those of `items` that are scaled, their number of baskets, and their matrix as a column."""
@@ -23,7 +23,5 @@ def slim(
 ) -> tuple[Table, Table, int, bool]:
     """The itemsets, their `usage`, the number of rounds, and whether the search came to its end."""
 
-def compressed_size(
-    data: Encoded, itemsets: tuple[Encoded, list[int | None]], job: Job
-) -> tuple[float, float]:
+def compressed_size(data: Encoded, itemsets: ItemLists, job: Job) -> tuple[float, float]:
     """The bits with these itemsets, and with single items alone."""

@@ -27,14 +27,13 @@ def _counted(
     counts = counts_in(rules, baskets, job, caller).select(COUNTS[:2]).rechunk()
     sides = encode_sides(rules, job)
     recoded = recode(sides, baskets, job)
-    if any(None in codes for _, codes in recoded):
-        unknown = unknown_items(sides, baskets)
-        if rules.select(holds_any(unknown) & (counts["count"] > 0)).to_series().any():
-            raise InputError(
-                f"{caller} counts parts of the rules in the data, which lacks items of theirs. "
-                f"{baskets.items.describe_unknown(unknown[0])} Pass the baskets that the rules "
-                "were mined from."
-            )
+    unknown = unknown_items(sides, baskets)
+    if unknown and rules.select(holds_any(unknown) & (counts["count"] > 0)).to_series().any():
+        raise InputError(
+            f"{caller} counts parts of the rules in the data, which lacks items of theirs. "
+            f"{baskets.items.describe_unknown(unknown[0])} Pass the baskets that the rules "
+            "were mined from."
+        )
     return recoded, counts
 
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import polars as pl
 
 from basketry import _core
-from basketry._core import Encoded
+from basketry._core import ItemLists
 from basketry.baskets import Data, as_coded
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError, warn
@@ -14,7 +14,7 @@ from basketry.items import Label
 from basketry.run.job import Job
 from basketry.schemas import COUNTS, SIDES, check_counts, check_rules, first_negated
 
-Recoded: TypeAlias = list[tuple[Encoded, list[int | None]]]
+Recoded: TypeAlias = list[ItemLists]
 
 # The number of rows that are counted again, to tell whether a table is from the data given.
 _SAMPLE = 200

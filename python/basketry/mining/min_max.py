@@ -5,6 +5,7 @@ from functools import partial
 import polars as pl
 
 from basketry import _core
+from basketry.item_lists import code_lists
 from basketry.items import Items
 from basketry.mining.query import ItemsetQuery, RuleQuery, needs_threshold
 from basketry.mining.search import table_of, why_empty
@@ -47,7 +48,7 @@ def min_max_rules(
         kind="closed", min_count=count, min_size=2, excluding=call.excluding, max_results=call.room
     )
     with call.step("closed itemsets"):
-        closed = table_of(baskets.labelled_by_code(), query, call.job).select("items")
+        closed = code_lists(table_of(baskets.labelled_by_code(), query, call.job)["items"])
     least = confidence.as_integer_ratio()
     found = _core.measures.min_max_rules(baskets.core, closed, least, call.limit, call.job)
     return pl.DataFrame(found)

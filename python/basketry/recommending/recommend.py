@@ -6,7 +6,7 @@ from basketry import _core
 from basketry.baskets import Data, as_coded
 from basketry.coded import CodedBaskets
 from basketry.errors import EmptyResultWarning, warn
-from basketry.item_lists import item_lists
+from basketry.item_lists import encode_itemsets, item_lists
 from basketry.measures.scores import Score, merits, scores
 from basketry.run.checks import whole
 from basketry.run.job import Job
@@ -59,10 +59,14 @@ def recommend(
         baskets = as_coded(data, job)
         if scored.is_empty():
             scored = scored.cast(dict.fromkeys(SIDES, pl.List(baskets.items.labels.dtype)))
-        causes, effects = (item_lists(scored[side], baskets.items, job) for side in SIDES)
+        causes = item_lists(scored["antecedent"], baskets.items, job)
+        own = encode_itemsets(scored["consequent"], job)
+        effects = item_lists(own, own.items, job)
+        codes = pl.Series("code", baskets.items.recode(own.items), pl.UInt32)
+        offered = pl.DataFrame([own.items.labels, codes]).rechunk()
         values = scored.select("score", "merit").rechunk()
         found = pl.DataFrame(
-            _core.recommend.by_rules(baskets.core, causes, effects, values, top, job)
+            _core.recommend.by_rules(baskets.core, causes, effects, offered, values, top, job)
         )
     if found.is_empty():
         warn(f"Nothing was recommended. {_why(rules, scored, baskets)}", EmptyResultWarning)

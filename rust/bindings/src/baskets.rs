@@ -5,10 +5,11 @@ use std::sync::Arc;
 use arrow_array::UInt32Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::UInt32Type;
-use basketry_core::{Baskets, Renumbering, count_each};
+use basketry_core::{Baskets, Renumbering, count_lists};
 use pyo3::prelude::*;
 
 use crate::arrow::{Labels, Table, integers, lists};
+use crate::item_lists::ItemLists;
 use crate::job::Job;
 
 /// Baskets whose item `i` has the `i`th of the labels, which are in ascending order.
@@ -17,40 +18,6 @@ use crate::job::Job;
 pub struct Encoded {
     pub baskets: Arc<Baskets>,
     pub labels: Labels,
-}
-
-/// Itemsets with labels of their own, and for each of those its code in some baskets, if any.
-#[derive(FromPyObject)]
-pub struct Itemsets<'py>(Bound<'py, Encoded>, Vec<Option<u32>>);
-
-impl Itemsets<'_> {
-    /// The itemsets in the codes of the baskets. Each is cut down to its known items, which come
-    /// in ascending order.
-    pub fn recode(&self) -> Recoded {
-        let (own, codes) = (&self.0.get().baskets, &self.1);
-        let mut recoded = Recoded { offsets: vec![0], codes: Vec::new(), complete: Vec::new() };
-        for row in (0..own.len()).map(|at| own.row(at)) {
-            let start = recoded.codes.len();
-            recoded.codes.extend(row.iter().filter_map(|&item| codes[item as usize]));
-            recoded.codes[start..].sort_unstable();
-            recoded.offsets.push(recoded.codes.len());
-            recoded.complete.push(recoded.codes.len() - start == row.len());
-        }
-        recoded
-    }
-}
-
-pub struct Recoded {
-    offsets: Vec<usize>,
-    codes: Vec<u32>,
-    /// For each itemset, whether all its items are known.
-    pub complete: Vec<bool>,
-}
-
-impl Recoded {
-    pub fn row(&self, at: usize) -> &[u32] {
-        &self.codes[self.offsets[at]..self.offsets[at + 1]]
-    }
 }
 
 impl Encoded {
@@ -136,13 +103,9 @@ impl Encoded {
         Ok(Table::new([("position", integers(positions.into_iter().map(i64::from).collect()))]))
     }
 
-    fn count(&self, present: Itemsets, absent: Option<Itemsets>, job: Job) -> PyResult<Table> {
-        let (present, absent) = (present.recode(), absent.map(|it| it.recode()));
-        let query = |at| (present.row(at), absent.as_ref().map_or(&[][..], |it| it.row(at)));
-        let len = present.complete.len();
-        let mut counts = job.run(|control| count_each(&self.baskets, len, query, control))?;
-        (counts.iter_mut().zip(&present.complete))
-            .for_each(|(count, &known)| *count *= i64::from(known));
+    fn count(&self, present: &ItemLists, absent: Option<&ItemLists>, job: Job) -> PyResult<Table> {
+        let absent = absent.map(|absent| &absent.0);
+        let counts = job.run(|control| count_lists(&self.baskets, present, absent, control))?;
         Ok(Table::new([("count", integers(counts))]))
     }
 }

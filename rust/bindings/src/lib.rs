@@ -5,6 +5,7 @@ mod arrow;
 mod baskets;
 mod chance;
 mod encode;
+mod item_lists;
 mod job;
 mod measures;
 mod mining;
@@ -26,9 +27,10 @@ static ALLOCATOR: allocator::BySize = allocator::BySize;
 mod _core {
     #[pymodule_export]
     use crate::{
-        arrow::Table, baskets::Encoded, chance::chance, encode::encode, measures::measures,
-        mining::mining, negative::negative, recommend::recommend, sample::sample,
-        sequences::sequences, shards::shards, summaries::summaries, utility::utility,
+        arrow::Table, baskets::Encoded, chance::chance, encode::encode, item_lists::ItemLists,
+        measures::measures, mining::mining, negative::negative, recommend::recommend,
+        sample::sample, sequences::sequences, shards::shards, summaries::summaries,
+        utility::utility,
     };
 
     #[pymodule_export]

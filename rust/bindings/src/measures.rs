@@ -2,16 +2,15 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ArrowPrimitiveType, Float64Type, Int64Type, UInt32Type};
-use basketry_core::measures::{
-    self as core, Counted, Hypergeometric, Malformed, Side, Sides, Values,
-};
-use basketry_core::{MISSING, Ratio};
+use basketry_core::Ratio;
+use basketry_core::measures::{self as core, Counted, Hypergeometric, Malformed, Sides, Values};
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::arrow::{Table, floats, integers, unlist};
+use crate::arrow::{Table, floats, integers};
 use crate::baskets::Encoded;
+use crate::item_lists::ItemLists;
 use crate::job::{InputError, Job};
 use crate::mining::rule_table;
 
@@ -32,24 +31,14 @@ fn values(values: Vec<f64>) -> Table {
     Table::new([("value", floats(values))])
 }
 
-/// One side of each rule, as `Baskets._recode` gives it.
-#[derive(FromPyObject)]
-struct GivenSide<'py>(Bound<'py, Encoded>, #[pyo3(from_py_with = codes)] Vec<u32>);
+/// The antecedents and the consequents.
+type Rules<'py> = [Bound<'py, ItemLists>; 2];
 
-fn codes(codes: &Bound<PyAny>) -> PyResult<Vec<u32>> {
-    let codes: Vec<Option<u32>> = codes.extract()?;
-    Ok(codes.into_iter().map(|code| code.unwrap_or(MISSING)).collect())
+fn sides<'a>([antecedents, consequents]: &'a Rules) -> Sides<'a> {
+    Sides::new(antecedents.get(), consequents.get())
 }
 
-/// # Panics
-/// If the sides differ in length.
-fn sides<'a>(given: &'a [GivenSide; 2]) -> Sides<'a> {
-    let sides = given.each_ref().map(|it| Side { rows: &it.0.get().baskets, codes: &it.1 });
-    assert_eq!(sides[0].rows.len(), sides[1].rows.len());
-    Sides(sides)
-}
-
-fn counted<'a>(rules: &'a [GivenSide; 2], counts: &'a Table) -> Counted<'a> {
+fn counted<'a>(rules: &'a Rules, counts: &'a Table) -> Counted<'a> {
     let [counts, antecedent_counts] = [0, 1].map(|at| column::<Int64Type>(counts, at));
     Counted { sides: sides(rules), counts, antecedent_counts }
 }
@@ -83,7 +72,7 @@ fn hypergeometric(counts: Table, quantity: &str, job: Job) -> PyResult<Table> {
 }
 
 #[pyfunction]
-fn recount(data: &Encoded, rules: [GivenSide; 2], job: Job) -> PyResult<Table> {
+fn recount(data: &Encoded, rules: Rules, job: Job) -> PyResult<Table> {
     let rules = sides(&rules);
     let counts = job.run(|control| core::recount(&data.baskets, rules, control))?;
     let columns = [0, 1, 2].map(|at| integers(counts.iter().map(|it| it[at].into()).collect()));
@@ -91,12 +80,7 @@ fn recount(data: &Encoded, rules: [GivenSide; 2], job: Job) -> PyResult<Table> {
 }
 
 #[pyfunction]
-fn best_sub_rules(
-    data: &Encoded,
-    rules: [GivenSide; 2],
-    counts: Table,
-    job: Job,
-) -> PyResult<Table> {
+fn best_sub_rules(data: &Encoded, rules: Rules, counts: Table, job: Job) -> PyResult<Table> {
     let rules = counted(&rules, &counts);
     let best = job.run(|control| core::best_sub_rules(&data.baskets, &rules, control))?;
     let best = best.map_err(refuse)?.into_iter();
@@ -107,7 +91,7 @@ fn best_sub_rules(
 #[pyfunction]
 fn productive(
     data: &Encoded,
-    rules: [GivenSide; 2],
+    rules: Rules,
     counts: Table,
     margin: (u64, u64),
     job: Job,
@@ -121,25 +105,22 @@ fn productive(
 #[pyfunction]
 fn min_max_rules(
     data: &Encoded,
-    closed: Table,
+    closed: &ItemLists,
     min_confidence: (u64, u64),
     limit: Option<u64>,
     job: Job,
 ) -> PyResult<Table> {
-    let (offsets, cells) = unlist(closed.0.column(0))?;
-    let cells = cells.as_primitive::<UInt32Type>().values();
     let least = Ratio::new(min_confidence.0, min_confidence.1);
     job.run(|control| {
-        let closed: Vec<_> = offsets.windows(2).map(|it| &cells[it[0]..it[1]]).collect();
-        let rules = core::min_max_rules(&data.baskets, &closed, least, limit, control)?;
+        let rules = core::min_max_rules(&data.baskets, closed, least, limit, control)?;
         rule_table(data, rules, data.baskets.len() as u64, control)
     })
 }
 
 #[pyfunction]
 fn mean_distances(
-    rules: [GivenSide; 2],
-    others: Option<[GivenSide; 2]>,
+    rules: Rules,
+    others: Option<Rules>,
     neighbors: usize,
     job: Job,
 ) -> PyResult<Table> {
@@ -149,8 +130,8 @@ fn mean_distances(
 
 #[pyfunction]
 fn expected_confidences(
-    rules: [GivenSide; 2],
-    expectations: [GivenSide; 2],
+    rules: Rules,
+    expectations: Rules,
     confidences: Table,
     job: Job,
 ) -> PyResult<Table> {
@@ -161,7 +142,7 @@ fn expected_confidences(
 }
 
 #[pyfunction]
-fn revenues(data: &Encoded, rules: [GivenSide; 2], sales: Table, job: Job) -> PyResult<Table> {
+fn revenues(data: &Encoded, rules: Rules, sales: Table, job: Job) -> PyResult<Table> {
     let [items, baskets] = [0, 1].map(|at| column::<UInt32Type>(&sales, at));
     let (rules, sales) =
         (sides(&rules), Values { items, baskets, values: column::<Float64Type>(&sales, 2) });

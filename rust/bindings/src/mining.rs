@@ -11,7 +11,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrow::{Table, floats, integers, with_labels};
-use crate::baskets::{Encoded, Itemsets};
+use crate::baskets::Encoded;
+use crate::item_lists::ItemLists;
 use crate::job::Job;
 
 #[pymodule(submodule)]
@@ -146,7 +147,8 @@ fn expand_closed(
 ) -> PyResult<Table> {
     let counts = counts.0.column(0).as_primitive::<UInt32Type>().values();
     job.run(|control| {
-        let trie = core::expand_closed(&closed.baskets, counts, limit, control)?;
+        let itemsets = core::ItemLists::from_baskets(&closed.baskets, |item| item, control)?;
+        let trie = core::expand_closed(&itemsets, counts, limit, control)?;
         itemset_table(closed, trie, total, &[], control)
     })
 }
@@ -213,20 +215,15 @@ pub fn rule_table(data: &Encoded, rules: RuleTable, total: u64, control: &Contro
 fn rules(
     data: &Encoded,
     options: RuleOptions,
-    itemsets: Option<Itemsets>,
+    itemsets: Option<&ItemLists>,
     job: Job,
 ) -> PyResult<Table> {
     let baskets = &*data.baskets;
     let (query, limit) = (options.query(baskets.counts().len())?, options.max_results);
-    let given = itemsets.map(|it| it.recode());
     job.run(|control| {
-        let rules = match &given {
+        let rules = match itemsets {
             None => core_rules::rules(baskets, &query, limit, control)?,
-            Some(given) => {
-                let known = (0..given.complete.len()).filter(|&at| given.complete[at]);
-                let itemsets = known.map(|at| given.row(at));
-                core_rules::rules_from(baskets, itemsets, &query, limit, control)?
-            }
+            Some(given) => core_rules::rules_from(baskets, given, &query, limit, control)?,
         };
         rule_table(data, rules, baskets.total().into(), control)
     })

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, UInt32Type};
 use arrow_array::{ArrayRef, UInt32Array};
-use basketry_core::recommend::{self as core, Offers, Side};
+use basketry_core::recommend::{self as core, Offers};
 use basketry_core::rules::{self, MissingSubset};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 
-use crate::arrow::{Table, floats, integers, with_labels};
+use crate::arrow::{Labels, Table, floats, integers, with_labels};
 use crate::baskets::Encoded;
+use crate::item_lists::ItemLists;
 use crate::job::Job;
 
 #[pymodule(submodule)]
@@ -20,29 +21,27 @@ pub mod recommend {
     use super::{Subsets, by_rules};
 }
 
-/// One side of the rules, and for each of its labels the code in the baskets, if any.
-type RuleSide<'py> = (Bound<'py, Encoded>, Vec<Option<u32>>);
-
 #[pyfunction]
 fn by_rules(
     data: &Encoded,
-    antecedents: RuleSide,
-    consequents: RuleSide,
+    antecedents: &ItemLists,
+    consequents: &ItemLists,
+    offered: Table,
     scores: Table,
     top: usize,
     job: Job,
 ) -> PyResult<Table> {
     let [scores, merits] = [0, 1].map(|at| scores.0.column(at).as_primitive::<Float64Type>());
-    let (causes, effects) = (antecedents.0.get(), consequents.0.get());
-    let antecedents = Side { rows: &causes.baskets, codes: &antecedents.1 };
-    let consequents = Side { rows: &effects.baskets, codes: &consequents.1 };
+    let labels = Labels::new(offered.0.column(0));
+    let in_baskets: Vec<_> = offered.0.column(1).as_primitive::<UInt32Type>().iter().collect();
+    let consequents = (&consequents.0, &in_baskets[..]);
     job.run(|control| {
         let offers =
             Offers::new(&data.baskets, antecedents, consequents, merits.values(), control)?;
         let found = core::recommend(&offers, top, control)?;
-        let items = with_labels!(effects.labels, it => it.column(found.items(it.values, control)?));
+        let items = with_labels!(labels, labels => labels.column(found.items(labels.values, control)?));
         let reasons =
-            with_labels!(causes.labels, it => it.lists(found.antecedents(it.values, control)?));
+            with_labels!(data.labels, labels => labels.lists(found.antecedents(labels.values, control)?));
         Ok(Table::new([
             ("basket", integers(found.baskets(control)?)),
             ("rank", integers(found.ranks(control)?)),
@@ -64,7 +63,11 @@ struct Subsets(rules::Subsets);
 impl Subsets {
     #[new]
     fn new(sizes: Table, codes: Table, job: Job) -> PyResult<Self> {
-        job.run(|control| rules::Subsets::new(numbers(&sizes), numbers(&codes).to_vec(), control))
+        let mut codes = numbers(&codes);
+        let list = |&size: &u32| {
+            codes.split_off(..size as usize).expect("a code per item").iter().copied()
+        };
+        job.run(|control| rules::Subsets::new(numbers(&sizes).iter().map(list).collect(), control))
             .map(Self)
     }
 

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
+use arrow_array::Int32Array;
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Int32Type, Int64Type};
-use arrow_array::{Array, Int32Array};
-use arrow_buffer::ScalarBuffer;
+use arrow_array::types::Int64Type;
 use basketry_core::shards::{self as core, Routes, Rule};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::arrow::{Labels, Table, unlist};
+use crate::arrow::{Labels, Table};
 use crate::baskets::Encoded;
+use crate::item_lists::ItemLists;
 use crate::job::Job;
 use crate::mining::RuleOptions;
 
@@ -49,30 +49,21 @@ fn gather(parts: Vec<Bound<PyBytes>>, codes: Vec<u32>, job: Job) -> PyResult<Enc
     Ok(Encoded { baskets: Arc::new(baskets), labels: Labels::new(&labels) })
 }
 
-/// A column of lists of codes, which are `Int32` outside the core.
-struct CodeLists(Vec<usize>, ScalarBuffer<i32>);
-
-impl CodeLists {
-    fn new(column: &dyn Array) -> PyResult<Self> {
-        let (offsets, cells) = unlist(column)?;
-        Ok(Self(offsets, cells.as_primitive::<Int32Type>().values().clone()))
-    }
-
-    fn row(&self, at: usize) -> &[u32] {
-        bytemuck::cast_slice(&self.1[self.0[at]..self.0[at + 1]])
-    }
-}
-
 fn counts(table: &Table, column: usize) -> &[i64] {
     table.0.column(column).as_primitive::<Int64Type>().values()
 }
 
 #[pyfunction]
-fn best_itemsets(found: Table, item_counts: Option<Vec<u32>>, top: usize) -> PyResult<Vec<usize>> {
-    let items = CodeLists::new(found.0.column(0))?;
+fn best_itemsets(
+    py: Python,
+    found: Table,
+    item_counts: Option<Vec<u32>>,
+    top: usize,
+) -> PyResult<Vec<usize>> {
+    let items = ItemLists::from_column(found.0.column(0))?;
     let counts = counts(&found, 1).iter().enumerate();
     let itemsets: Vec<_> = counts.map(|(at, &count)| (items.row(at), count as u32)).collect();
-    Ok(core::best_itemsets(&itemsets, item_counts.as_deref(), top))
+    Ok(py.detach(|| core::best_itemsets(&itemsets, item_counts.as_deref(), top)))
 }
 
 #[pyfunction]
@@ -84,7 +75,8 @@ fn best_rules(
     job: Job,
 ) -> PyResult<Vec<usize>> {
     let top = options.query(items)?.top.expect("a query with `top`");
-    let sides = [CodeLists::new(found.0.column(0))?, CodeLists::new(found.0.column(1))?];
+    let sides =
+        [ItemLists::from_column(found.0.column(0))?, ItemLists::from_column(found.0.column(1))?];
     let counts = [2, 3, 4].map(|column| counts(&found, column));
     let rule = |at: usize| {
         let [count, antecedent_count, consequent_count] = counts.map(|it| it[at] as u128);

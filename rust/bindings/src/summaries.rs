@@ -8,7 +8,8 @@ use basketry_core::{Control, Flow, Trie};
 use pyo3::prelude::*;
 
 use crate::arrow::{Table, floats, integers};
-use crate::baskets::{Encoded, Itemsets};
+use crate::baskets::Encoded;
+use crate::item_lists::ItemLists;
 use crate::job::Job;
 use crate::mining::itemset_table;
 
@@ -80,11 +81,6 @@ fn slim(
 }
 
 #[pyfunction]
-fn compressed_size(data: &Encoded, itemsets: Itemsets, job: Job) -> PyResult<(f64, f64)> {
-    let given = itemsets.recode();
-    job.run(|control| {
-        let known = (0..given.complete.len()).filter(|&at| given.complete[at]);
-        let itemsets: Vec<_> = known.map(|at| given.row(at)).collect();
-        core::compressed_size(&data.baskets, &itemsets, control)
-    })
+fn compressed_size(data: &Encoded, itemsets: &ItemLists, job: Job) -> PyResult<(f64, f64)> {
+    job.run(|control| core::compressed_size(&data.baskets, itemsets, control))
 }

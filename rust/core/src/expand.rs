@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::runtime::Budget;
 use crate::sink::{Path, Sink, TrieSink};
-use crate::{Baskets, Control, Flow, Sizes, Trie};
+use crate::{Control, Flow, ItemLists, Sizes, Trie};
 
 /// What is left of a closed itemset after some item, and its count.
 type Suffix<'a> = (&'a [u32], u32);
@@ -17,7 +17,7 @@ type Suffix<'a> = (&'a [u32], u32);
 /// # Panics
 /// If a count is 0.
 pub fn expand_closed(
-    closed: &Baskets,
+    closed: &ItemLists,
     counts: &[u32],
     limit: Option<u64>,
     control: &Control,
@@ -25,17 +25,18 @@ pub fn expand_closed(
     assert!(counts.len() == closed.len() && !counts.contains(&0));
     let budget = Budget::new(limit, control);
     // This also bounds the depth of the recursion.
-    let longest = (0..closed.len()).map(|it| closed.row(it).len()).max();
+    let longest = closed.rows().map(<[u32]>::len).max();
     let least = 2u64.saturating_pow(longest.unwrap_or(0) as u32) - 1;
     budget.foresee(least, least.saturating_mul(32))?;
 
+    let frequencies = &closed.counts();
     let sorted = (0..closed.len()).into_par_iter().map(|at| {
         let mut ranks: Vec<_> = closed.row(at).to_vec();
-        ranks.sort_unstable_by_key(|&item| closed.rank(item));
+        ranks.sort_unstable_by_key(|&item| rank(frequencies, item));
         ranks
     });
     let sorted: Vec<_> = sorted.collect();
-    let mut by_item = vec![Vec::new(); closed.counts().len()];
+    let mut by_item = vec![Vec::new(); frequencies.len()];
     for (row, at) in sorted.iter().zip(0u32..) {
         (row.iter().zip(1u32..)).for_each(|(&item, end)| by_item[item as usize].push((at, end)));
     }
@@ -45,7 +46,7 @@ pub fn expand_closed(
         let mut suffixes = rows.into_iter().map(suffix).collect();
         let mut sink = TrieSink::new(Sizes::ANY, &budget);
         distinct(&mut suffixes);
-        expand(closed, &suffixes, &mut Path::of(&[item as u32]), &mut sink, control)?;
+        expand(frequencies, &suffixes, &mut Path::of(&[item as u32]), &mut sink, control)?;
         control.advance(1);
         Ok(sink)
     });
@@ -57,6 +58,11 @@ pub fn expand_closed(
     all?.finish()
 }
 
+/// Orders items by the number of closed itemsets that hold them, then by code.
+fn rank(frequencies: &[u32], item: u32) -> (u32, u32) {
+    (frequencies[item as usize], item)
+}
+
 /// Keeps each suffix once, with its largest count.
 fn distinct(suffixes: &mut Vec<Suffix>) {
     suffixes.sort_unstable_by(|a, b| a.0.cmp(b.0).then(b.1.cmp(&a.1)));
@@ -65,7 +71,7 @@ fn distinct(suffixes: &mut Vec<Suffix>) {
 
 /// Reports the path and all its extensions, given what follows it in the closed sets that hold it.
 fn expand(
-    closed: &Baskets,
+    frequencies: &[u32],
     suffixes: &[Suffix],
     path: &mut Path,
     sink: &mut TrieSink,
@@ -76,14 +82,14 @@ fn expand(
         items.iter().for_each(|&item| path.push_optional(item));
         return sink.take(path, count);
     }
-    sink.take(path, suffixes.iter().map(|it| it.1).max().unwrap_or(0))?;
+    sink.take(path, suffixes.iter().map(|&(_, count)| count).max().unwrap_or(0))?;
     // Each suffix waits at its first item, and moves on to its next when that one is done.
-    let mut waiting = BTreeMap::<u64, (u32, Vec<Suffix>)>::new();
+    let mut waiting = BTreeMap::<(u32, u32), (u32, Vec<Suffix>)>::new();
     let mut moving = suffixes.to_vec();
     loop {
         for (items, count) in moving {
             if let [first, rest @ ..] = items {
-                let queue = waiting.entry(closed.rank(*first));
+                let queue = waiting.entry(rank(frequencies, *first));
                 queue.or_insert((*first, Vec::new())).1.push((rest, count));
             }
         }
@@ -93,7 +99,7 @@ fn expand(
         moving = next;
         distinct(&mut moving);
         let mark = path.enter(Some(item));
-        expand(closed, &moving, path, sink, control)?;
+        expand(frequencies, &moving, path, sink, control)?;
         path.leave(mark);
     }
 }

@@ -34,8 +34,9 @@ pub mod summaries;
 mod tidlist;
 pub mod utility;
 
-pub use count::{Counter, Index, count_each};
+pub use count::{Counter, Index, count_each, count_lists};
 pub use data::baskets::{Baskets, MISSING, Renumbering};
+pub use data::item_lists::ItemLists;
 pub use data::{encode, sample};
 pub use expand::expand_closed;
 pub use mean::Mean;

@@ -3,7 +3,23 @@
 use rayon::prelude::*;
 
 use super::index::{Index, arrange};
-use crate::{Baskets, Control, Flow};
+use crate::{Baskets, Control, Flow, ItemLists};
+
+/// For each list of `present`, the number of baskets that hold all of it, and none of the same list
+/// of `absent`.
+pub fn count_lists(
+    baskets: &Baskets,
+    present: &ItemLists,
+    absent: Option<&ItemLists>,
+    control: &Control,
+) -> Flow<Vec<i64>> {
+    let query = |at| (present.known(at), absent.map_or(&[][..], |absent| absent.known(at)));
+    let mut counts = count_each(baskets, present.len(), query, control)?;
+    for (at, count) in counts.iter_mut().enumerate() {
+        *count *= i64::from(present.is_complete(at));
+    }
+    Ok(counts)
+}
 
 /// For each of `len` queries, the number of baskets that hold all of its first items and none of
 /// its second.

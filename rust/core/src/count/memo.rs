@@ -1,5 +1,6 @@
 //! Counts of itemsets that work on rules asks for again and again.
 
+use std::hash::{BuildHasher, RandomState};
 use std::ops::BitXor;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
@@ -65,7 +66,8 @@ impl<'a> Memo<'a> {
 
     /// A memory for this many itemsets, of 16 bytes each.
     pub fn with_room(index: &'a Index, itemsets: usize) -> Self {
-        let mut random = fastrand::Rng::with_seed(0);
+        // A seed of its own for each call, so that no collision of keys can recur.
+        let mut random = fastrand::Rng::with_seed(RandomState::new().hash_one(0));
         let buckets = (0..itemsets / 4 + 256).into_par_iter().with_min_len(1 << 12);
         Self {
             keys: (0..index.items()).map(|_| Key(random.u64(..), random.u64(..) << 32)).collect(),

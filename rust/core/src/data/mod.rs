@@ -2,6 +2,7 @@
 
 pub(crate) mod baskets;
 pub mod encode;
+pub(crate) mod item_lists;
 pub mod sample;
 mod select;
 mod values;

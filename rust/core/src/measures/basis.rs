@@ -6,26 +6,27 @@ use crate::count::memo::Memo;
 use crate::rules::RuleTable;
 use crate::rules::table::{Counts, RuleSink};
 use crate::runtime::Budget;
-use crate::{Baskets, Control, Flow, Index, Ratio};
+use crate::{Baskets, Control, Flow, Index, ItemLists, Ratio};
 
 /// The rules that reach `min_confidence` from a generator to the rest of one of the `closed`
-/// itemsets, unless there are more than `limit`. Each itemset is in ascending order.
+/// itemsets, unless there are more than `limit`.
 pub fn min_max_rules(
     baskets: &Baskets,
-    closed: &[&[u32]],
+    closed: &ItemLists,
     min_confidence: Ratio,
     limit: Option<u64>,
     control: &Control,
 ) -> Flow<RuleTable> {
     let mut used = vec![false; baskets.counts().len()];
-    closed.iter().copied().flatten().for_each(|&item| used[item as usize] = true);
+    closed.mark(&mut used);
     let index = Index::new(baskets, &used, control)?;
     let room = 4 * closed.len() + index.cells().min(1 << 18);
     control.afford(16 * room as u64)?;
     let (memo, budget) = (&Memo::with_room(&index, room), &Budget::new(limit, control));
     let fresh = || RuleSink::new(budget);
     control.begin(closed.len());
-    let parts = closed.par_iter().try_fold(fresh, |mut sink, &items| {
+    let parts = (0..closed.len()).into_par_iter().try_fold(fresh, |mut sink, at| {
+        let items = closed.row(at);
         let count = memo.count(items);
         let mut splitter =
             Splitter { memo, items, count, min_confidence, sink: &mut sink, control };
@@ -85,7 +86,7 @@ impl Splitter<'_, '_> {
 
     fn take(&mut self, generator: &[u32], antecedent: u32) -> Flow {
         let rest: Vec<_> =
-            self.items.iter().copied().filter(|it| !generator.contains(it)).collect();
+            self.items.iter().copied().filter(|item| !generator.contains(item)).collect();
         if rest.is_empty() {
             return Ok(());
         }

@@ -1,6 +1,5 @@
 //! Finds what a user expects of each rule.
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::Sides;
@@ -20,37 +19,28 @@ pub fn expected_confidences(
     confidences: &[f64],
     control: &Control,
 ) -> Flow<Vec<f64>> {
-    let listed = expectations.map(
-        control,
-        || (),
-        |(), rule| {
-            let [antecedent, consequent] =
-                [&rule.antecedent, &rule.consequent].map(|it| it.iter().sorted());
-            Ok(rule
-                .is_known()
-                .then(|| consequent.chain(&[MISSING]).chain(antecedent).copied().collect()))
-        },
-    )?;
-    let mut all: Vec<_> = (listed.into_iter().zip(confidences))
-        .filter_map(|(items, &confidence)| Some(Expectation { items: items?, confidence }))
+    let listed = (0..expectations.len()).map(|at| expectations.rule(at));
+    let mut all: Vec<_> = (listed.filter(|rule| rule.is_known()))
+        .map(|rule| Expectation {
+            items: [rule.consequent, &[MISSING], rule.antecedent].concat(),
+            confidence: confidences[rule.at],
+        })
         .collect();
     all.par_sort_by(|a, b| a.items.cmp(&b.items));
 
     rules.map(control, Vec::new, |stack, rule| {
-        rule.antecedent.sort_unstable();
-        rule.consequent.sort_unstable();
         let start = rule.consequent.iter().chain(&[MISSING]).enumerate();
         let same = start.fold(&all[..], |among, (depth, &item)| narrow(among, depth, item));
         let (mut longest, mut sum, mut found) = (0, 0.0, 0);
         // Expectations that agree on `depth` items, and the rule's items that may come next.
         stack.push((same, rule.consequent.len() + 1, 0));
         while let Some((among, depth, next)) = stack.pop() {
-            let ended = &among[..among.partition_point(|it| it.items.len() == depth)];
+            let ended = &among[..among.partition_point(|expected| expected.items.len() == depth)];
             if !ended.is_empty() && depth > longest {
                 (longest, sum, found) = (depth, 0.0, 0);
             }
             if depth == longest {
-                sum += ended.iter().map(|it| it.confidence).sum::<f64>();
+                sum += ended.iter().map(|expected| expected.confidence).sum::<f64>();
                 found += ended.len();
             }
             for (at, &item) in rule.antecedent.iter().enumerate().skip(next).rev() {
@@ -66,6 +56,6 @@ pub fn expected_confidences(
 
 /// Of sorted expectations that agree on their first `depth` items, those that go on with `item`.
 fn narrow(among: &[Expectation], depth: usize, item: u32) -> &[Expectation] {
-    let from = &among[among.partition_point(|it| it.items.get(depth) < Some(&item))..];
-    &from[..from.partition_point(|it| it.items[depth] == item)]
+    let from = &among[among.partition_point(|expected| expected.items.get(depth) < Some(&item))..];
+    &from[..from.partition_point(|expected| expected.items[depth] == item)]
 }

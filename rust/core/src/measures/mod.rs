@@ -17,4 +17,4 @@ pub use nearest::mean_distances;
 pub use productive::{Counted, Malformed, best_sub_rules, productive};
 pub use recount::recount;
 pub use revenue::{Values, revenues};
-pub use sides::{Side, Sides};
+pub use sides::Sides;

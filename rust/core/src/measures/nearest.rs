@@ -11,7 +11,8 @@ use std::collections::BinaryHeap;
 use rayon::prelude::*;
 
 use super::Sides;
-use crate::{Control, Flow, MISSING};
+use super::sides::Rule;
+use crate::{Control, Flow};
 
 /// A rule in the list of one of its tokens.
 #[derive(Clone, Copy, Default)]
@@ -34,17 +35,17 @@ struct Library {
 }
 
 impl Library {
-    /// Indexes `rules`, whose sides have codes below `items`.
-    fn new(rules: Sides, items: [usize; 2], control: &Control) -> Flow<Self> {
-        let cells: usize = rules.0.iter().map(|side| side.rows.codes().len()).sum();
+    fn new(rules: Sides, control: &Control) -> Flow<Self> {
+        let cells: usize = rules.0.iter().map(|side| side.codes().len()).sum();
         control.afford(((size_of::<Entry>() + 4) * cells) as u64)?;
         let mut ranked = Vec::new();
-        for (at, side) in rules.0.iter().enumerate() {
-            let known = side.codes.iter().zip(side.rows.counts()).filter(|it| *it.0 != MISSING);
-            ranked.extend(known.map(|(&code, &count)| (count, at, code)));
+        let counts = rules.0.map(|side| side.counts());
+        for (side, counts) in counts.iter().enumerate() {
+            let used = (0u32..).zip(counts).filter(|&(_, &count)| count > 0);
+            ranked.extend(used.map(|(code, &count)| (count, side, code)));
         }
         ranked.sort_unstable();
-        let mut tokens = items.map(|items| vec![0; items]);
+        let mut tokens = counts.map(|counts| vec![0; counts.len()]);
         let mut lists = vec![Vec::new()];
         for (count, side, code) in ranked {
             tokens[side][code as usize] = lists.len() as u32;
@@ -54,8 +55,8 @@ impl Library {
         let mut own = Vec::new();
         for rule in 0..rules.len() {
             control.check()?;
-            library.spell(rules.0.each_ref().map(|side| side.items(rule)), &mut own);
-            for (&token, position) in own.iter().zip(0..).filter(|it| *it.0 != 0) {
+            library.spell(rules.rule(rule), &mut own);
+            for (&token, position) in own.iter().zip(0..).filter(|&(&token, _)| token != 0) {
                 let entry = Entry { rule: rule as u32, position, ..Entry::default() };
                 lists[token as usize].push(entry);
             }
@@ -66,10 +67,10 @@ impl Library {
         Ok(Self { lists, ..library })
     }
 
-    fn spell(&self, sides: [impl Iterator<Item = u32>; 2], out: &mut Vec<u32>) {
+    fn spell(&self, rule: Rule, out: &mut Vec<u32>) {
         out.clear();
-        for (items, tokens) in sides.into_iter().zip(&self.tokens) {
-            out.extend(items.map(|item| *tokens.get(item as usize).unwrap_or(&0)));
+        for (items, tokens) in [rule.antecedent, rule.consequent].into_iter().zip(&self.tokens) {
+            out.extend(items.iter().map(|&item| *tokens.get(item as usize).unwrap_or(&0)));
         }
         out.sort_unstable();
     }
@@ -136,7 +137,7 @@ impl Search<'_> {
     }
 
     #[inline]
-    fn is_hopeful(&self, Overlap { reached, shared, extra }: Overlap) -> bool {
+    fn can_beat_bar(&self, Overlap { reached, shared, extra }: Overlap) -> bool {
         self.similarity(shared + self.query.len() - reached, extra) > self.bar
     }
 
@@ -145,11 +146,11 @@ impl Search<'_> {
     fn follow(&mut self, suffix: &[u32]) -> Option<Overlap> {
         let mut overlap = self.path[self.path.len() - 1];
         for &token in &suffix[self.path.len()..] {
-            if !self.is_hopeful(overlap) {
+            if !self.can_beat_bar(overlap) {
                 return None;
             }
             overlap.reached +=
-                self.query[overlap.reached..].iter().take_while(|&&it| it < token).count();
+                self.query[overlap.reached..].iter().take_while(|&&own| own < token).count();
             let found = usize::from(self.query.get(overlap.reached) == Some(&token));
             overlap.reached += found;
             overlap.shared += found;
@@ -173,7 +174,7 @@ impl Search<'_> {
                     extra: entry.position as usize,
                 });
             }
-            if !self.is_hopeful(self.path[0]) {
+            if !self.can_beat_bar(self.path[0]) {
                 return;
             }
             let Some(Overlap { shared, extra, .. }) = self.follow(library.suffix(entry)) else {
@@ -203,7 +204,7 @@ impl Search<'_> {
 }
 
 /// For each of the `rules`, the mean distance to its `neighbors` nearest among `others`, or among
-/// the other rows. Both give the codes that the rules' own rows have. There are at least
+/// the other rows. Both have one coding, which has all items of `rules`. There are at least
 /// `neighbors` to choose from, and that is at least 1.
 pub fn mean_distances(
     rules: Sides,
@@ -211,8 +212,7 @@ pub fn mean_distances(
     neighbors: usize,
     control: &Control,
 ) -> Flow<Vec<f64>> {
-    let items = rules.0.map(|side| side.codes.len());
-    let library = &Library::new(others.unwrap_or(rules), items, control)?;
+    let library = &Library::new(others.unwrap_or(rules), control)?;
     let fresh = || Search {
         library,
         neighbors,
@@ -223,8 +223,7 @@ pub fn mean_distances(
         taken: vec![u32::MAX; library.offsets.len() - 1],
     };
     rules.map(control, fresh, |search, rule| {
-        let sides = [&rule.antecedent, &rule.consequent].map(|items| items.iter().copied());
-        library.spell(sides, &mut search.query);
+        library.spell(rule, &mut search.query);
         search.bar = 0.0;
         if others.is_none() {
             search.taken[rule.at] = rule.at as u32;

@@ -63,10 +63,9 @@ fn compare<T: Default + Copy + Send + Sync>(
     let room = 3 * sides.len() / 2 + index.cells().min(1 << 16);
     control.afford(16 * room as u64)?;
     let memo = Memo::with_room(&index, room);
-    let complete = sides.0.iter().all(|side| !side.codes.contains(&MISSING));
     let malformed = AtomicUsize::new(usize::MAX);
     let judged = sides.map(control, Notes::default, |notes, rule| {
-        let Rule { at, ref antecedent, ref consequent } = *rule;
+        let Rule { at, antecedent, consequent } = rule;
         control.limit("items in one antecedent", antecedent.len(), LONGEST_ANTECEDENT)?;
         let shared = |item: &u32| *item != MISSING && antecedent.contains(item);
         if antecedent.is_empty() || consequent.is_empty() || consequent.iter().any(shared) {
@@ -74,7 +73,7 @@ fn compare<T: Default + Copy + Send + Sync>(
             return Ok(absent);
         }
         let own = (rules.counts[at] as u32, rules.antecedent_counts[at] as u32);
-        if own.1 == 0 || !(complete || rule.is_known()) {
+        if own.1 == 0 || !rule.is_known() {
             return Ok(absent);
         }
         // In a mined table most sub-rules are made of the sides of other rows, so need no counting.

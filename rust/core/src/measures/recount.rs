@@ -12,10 +12,7 @@ pub fn recount(baskets: &Baskets, rules: Sides, control: &Control) -> Flow<Vec<[
     let memo = Memo::with_room(&index, room);
     let count = |items: &[u32]| if items.contains(&MISSING) { 0 } else { memo.count(items) };
     rules.map(control, Vec::new, |both, rule| {
-        both.clone_from(&rule.antecedent);
-        both.extend(&rule.consequent);
-        both.sort_unstable();
-        both.dedup();
-        Ok([count(both), count(&rule.antecedent), count(&rule.consequent)])
+        rule.union(both);
+        Ok([count(both), count(rule.antecedent), count(rule.consequent)])
     })
 }

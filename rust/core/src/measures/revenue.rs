@@ -21,16 +21,14 @@ pub fn revenues(
 ) -> Flow<Result<Vec<f64>, (u32, u32)>> {
     let index = Index::new(baskets, &rules.used(baskets), control)?;
     let items = 0..=baskets.counts().len() as u32;
-    let starts: Vec<_> = items.map(|item| values.items.partition_point(|&it| it < item)).collect();
-    let init = || (index.counter(), Vec::new());
-    let sums = rules.map(control, init, |(counter, holding), rule| {
+    let starts: Vec<_> =
+        items.map(|item| values.items.partition_point(|&sold| sold < item)).collect();
+    let init = || (index.counter(), Vec::new(), Vec::new());
+    let sums = rules.map(control, init, |(counter, items, holding), rule| {
         if !rule.is_known() {
             return Ok((0.0, None));
         }
-        let items = &mut rule.antecedent;
-        items.extend(&rule.consequent);
-        items.sort_unstable();
-        items.dedup();
+        rule.union(items);
         counter.matching(items, &[], holding);
         let mut sum = 0.0;
         for &item in &*items {

@@ -2,53 +2,56 @@
 
 use rayon::prelude::*;
 
-use crate::{Baskets, Control, Flow, MISSING};
-
-/// One side of each rule: rows with codes of their own, and what each code is in other data, or
-/// [`MISSING`].
-#[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub rows: &'a Baskets,
-    pub codes: &'a [u32],
-}
-
-impl Side<'_> {
-    #[inline]
-    pub(super) fn items(&self, rule: usize) -> impl Iterator<Item = u32> {
-        self.rows.row(rule).iter().map(|&own| self.codes[own as usize])
-    }
-}
+use crate::{Baskets, Control, Flow, ItemLists, MISSING};
 
 /// The antecedents and the consequents of some rules.
 #[derive(Clone, Copy)]
-pub struct Sides<'a>(pub [Side<'a>; 2]);
+pub struct Sides<'a>(pub(super) [&'a ItemLists; 2]);
 
-/// The items of one rule, in no order.
-#[derive(Default)]
-pub(super) struct Rule {
+/// The items of one rule.
+#[derive(Clone, Copy)]
+pub(super) struct Rule<'a> {
     pub at: usize,
-    pub antecedent: Vec<u32>,
-    pub consequent: Vec<u32>,
+    pub antecedent: &'a [u32],
+    pub consequent: &'a [u32],
 }
 
-impl Rule {
-    /// Whether the other data has every item.
+impl Rule<'_> {
+    /// Whether no item is [`MISSING`].
     #[inline]
     pub fn is_known(&self) -> bool {
-        !self.antecedent.contains(&MISSING) && !self.consequent.contains(&MISSING)
+        self.antecedent.last() != Some(&MISSING) && self.consequent.last() != Some(&MISSING)
+    }
+
+    /// Puts the distinct items of both sides in `items`, in ascending order.
+    pub fn union(&self, items: &mut Vec<u32>) {
+        items.clear();
+        items.extend(itertools::merge(self.antecedent, self.consequent));
+        items.dedup();
     }
 }
 
-impl Sides<'_> {
+impl<'a> Sides<'a> {
+    /// # Panics
+    /// If the sides differ in length.
+    pub fn new(antecedents: &'a ItemLists, consequents: &'a ItemLists) -> Self {
+        assert_eq!(antecedents.len(), consequents.len());
+        Self([antecedents, consequents])
+    }
+
     pub(super) fn len(&self) -> usize {
-        self.0[0].rows.len()
+        self.0[0].len()
+    }
+
+    #[inline]
+    pub(super) fn rule(&self, at: usize) -> Rule<'a> {
+        Rule { at, antecedent: self.0[0].row(at), consequent: self.0[1].row(at) }
     }
 
     /// For each item of `baskets`, whether a rule has it.
     pub(super) fn used(&self, baskets: &Baskets) -> Vec<bool> {
         let mut used = vec![false; baskets.counts().len()];
-        let codes = self.0.iter().flat_map(|side| side.codes);
-        codes.filter(|&&code| code != MISSING).for_each(|&code| used[code as usize] = true);
+        self.0.iter().for_each(|side| side.mark(&mut used));
         used
     }
 
@@ -57,24 +60,16 @@ impl Sides<'_> {
         &self,
         control: &Control,
         init: impl Fn() -> S + Sync,
-        value: impl Fn(&mut S, &mut Rule) -> Flow<T> + Sync,
+        value: impl Fn(&mut S, Rule<'a>) -> Flow<T> + Sync,
     ) -> Flow<Vec<T>> {
         let batch = (self.len() / 256).clamp(1, 1 << 12);
         let mut values = vec![T::default(); self.len()];
         control.begin(self.len());
         let batches = values.par_chunks_mut(batch).enumerate();
-        let init = || (init(), Rule::default());
-        batches.try_for_each_init(init, |(state, rule), (number, values)| {
+        batches.try_for_each_init(&init, |state, (number, values)| {
             for (out, at) in values.iter_mut().zip(number * batch..) {
                 control.check()?;
-                rule.at = at;
-                for (items, side) in
-                    [&mut rule.antecedent, &mut rule.consequent].into_iter().zip(self.0)
-                {
-                    items.clear();
-                    items.extend(side.items(at));
-                }
-                *out = value(state, rule)?;
+                *out = value(state, self.rule(at))?;
             }
             control.advance(values.len());
             Ok(())

@@ -147,7 +147,7 @@ pub fn recommend<'a>(
     assert!(top > 0);
     let baskets = offers.baskets;
     let mut offered_as = vec![None; baskets.counts().len()];
-    for (own, code) in (0..).zip(offers.consequents.codes) {
+    for (own, code) in (0..).zip(offers.in_baskets) {
         code.iter().for_each(|&code| offered_as[code as usize] = Some(own));
     }
     let matcher = || Matcher {
@@ -155,7 +155,7 @@ pub fn recommend<'a>(
         offered_as: &offered_as,
         top,
         held: vec![false; offered_as.len()],
-        to_beat: vec![UNPLACED; offers.consequents.codes.len()],
+        to_beat: vec![UNPLACED; offers.in_baskets.len()],
         chosen: Vec::new(),
         queue: vec![0; offers.nodes.len() + 1],
     };
@@ -224,7 +224,7 @@ impl Recommendations<'_> {
         self.column(|row| labels[row.offer.item as usize], control)
     }
 
-    /// Each row's antecedent, by the `labels` of the antecedents.
+    /// Each row's antecedent, by the `labels` of the baskets.
     pub fn antecedents<T: Copy + Send + Sync>(
         &self,
         labels: &[T],

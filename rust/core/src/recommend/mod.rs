@@ -4,4 +4,4 @@ mod best_offers;
 mod offers;
 
 pub use best_offers::{Recommendations, recommend};
-pub use offers::{Offers, Side};
+pub use offers::Offers;

@@ -5,15 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::{Baskets, Control, Flow};
-
-/// One side of some rules: a row per rule, with item codes of its own.
-#[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub rows: &'a Baskets,
-    /// For each of those items, its code in the baskets, if they hold it.
-    pub codes: &'a [Option<u32>],
-}
+use crate::{Baskets, Control, Flow, ItemLists};
 
 /// An item of a rule's consequent.
 #[derive(Clone, Copy)]
@@ -44,10 +36,10 @@ pub(super) struct Node {
 /// items for a basket are the first distinct ones among the offers that match it.
 pub struct Offers<'a> {
     pub(super) baskets: &'a Baskets,
-    pub(super) antecedents: Side<'a>,
-    pub(super) consequents: Side<'a>,
-    /// The items of the antecedents, each in label order.
-    sorted: Vec<u32>,
+    antecedents: &'a ItemLists,
+    consequents: &'a ItemLists,
+    /// For each consequent item, its code in the baskets, if they hold it.
+    pub(super) in_baskets: &'a [Option<u32>],
     pub(super) ranking: Vec<Offer>,
     /// The root comes first. A node's children lie together, best first.
     pub(super) nodes: Vec<Node>,
@@ -61,21 +53,24 @@ pub struct Offers<'a> {
 
 impl<'a> Offers<'a> {
     /// Ranks the rules by descending `merits`, which hold no NaN.
+    ///
+    /// The antecedents have the codes of the baskets. The consequents have codes of their own, as
+    /// they may offer what no basket holds.
     pub fn new(
         baskets: &'a Baskets,
-        antecedents: Side<'a>,
-        consequents: Side<'a>,
+        antecedents: &'a ItemLists,
+        (consequents, in_baskets): (&'a ItemLists, &'a [Option<u32>]),
         merits: &[f64],
         control: &Control,
     ) -> Flow<Self> {
-        let cells = antecedents.rows.codes().len() + consequents.rows.codes().len();
+        let cells = antecedents.codes().len() + consequents.codes().len();
         control.limit("items in its rules", cells, u32::MAX as usize - 2)?;
         control.afford(48 * cells as u64)?;
         let mut offers = Self {
             baskets,
             antecedents,
             consequents,
-            sorted: antecedents.rows.sorted_codes(control)?,
+            in_baskets,
             ranking: Vec::new(),
             nodes: Vec::new(),
             entrances: Vec::new(),
@@ -89,8 +84,7 @@ impl<'a> Offers<'a> {
 
     /// The antecedent of a rule, in label order.
     pub(super) fn antecedent(&self, rule: u32) -> &[u32] {
-        let offsets = &self.antecedents.rows.offsets()[rule as usize..];
-        &self.sorted[offsets[0]..offsets[1]]
+        self.antecedents.row(rule as usize)
     }
 
     /// The offers of the rules whose antecedent items all occur, best first.
@@ -98,9 +92,8 @@ impl<'a> Offers<'a> {
         let mut offers = Vec::new();
         for (rule, &merit) in (0..).zip(merits) {
             control.check()?;
-            let antecedent = self.antecedent(rule);
-            if antecedent.iter().all(|&item| self.antecedents.codes[item as usize].is_some()) {
-                let items = self.consequents.rows.row(rule as usize).iter();
+            if self.antecedents.is_complete(rule as usize) {
+                let items = self.consequents.row(rule as usize).iter();
                 // Adding 0 makes -0 equal to 0.
                 offers.extend(items.map(|&item| (merit + 0.0, Offer { rule, item })));
             }
@@ -121,9 +114,8 @@ impl<'a> Offers<'a> {
         let (mut path, mut ends) = (Vec::new(), Vec::with_capacity(self.ranking.len()));
         for (place, offer) in (0..).zip(&self.ranking) {
             control.check()?;
-            let items = self.antecedent(offer.rule).iter();
             path.clear();
-            path.extend(items.filter_map(|&item| self.antecedents.codes[item as usize]));
+            path.extend(self.antecedent(offer.rule));
             path.sort_unstable_by_key(|&item| self.baskets.rank(item));
             let node = path.iter().fold(0, |parent, &item| {
                 *self.child.entry((parent, item)).or_insert_with(|| {

@@ -4,19 +4,19 @@ use rayon::prelude::*;
 
 use super::judge::{Judge, judged};
 use super::{RuleQuery, RuleTable};
-use crate::{Baskets, Control, Flow};
+use crate::{Baskets, Control, Flow, ItemLists};
 
 /// The rules that match and whose items are one of the `itemsets`, unless there are more than
-/// `limit`. Each itemset is in ascending order.
-pub fn rules_from<'a>(
+/// `limit`.
+pub fn rules_from(
     baskets: &Baskets,
-    itemsets: impl Iterator<Item = &'a [u32]>,
+    itemsets: &ItemLists,
     query: &RuleQuery,
     limit: Option<u64>,
     control: &Control,
 ) -> Flow<RuleTable> {
     let mut seen = foldhash::HashSet::default();
-    let itemsets: Vec<_> = itemsets.filter(|&items| seen.insert(items)).collect();
+    let itemsets: Vec<_> = itemsets.complete_rows().filter(|&items| seen.insert(items)).collect();
     let mut indexed = vec![false; baskets.counts().len()];
     (itemsets.iter().copied().flatten()).for_each(|&item| indexed[item as usize] = true);
     control.begin(itemsets.len());

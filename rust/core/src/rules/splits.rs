@@ -4,16 +4,14 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use crate::{Control, Flow};
+use crate::{Control, Flow, ItemLists};
 
 /// No table holds all subsets of an itemset with more items.
 const LONGEST: usize = 32;
 
 /// A table of distinct itemsets, to look subsets up in.
 pub struct Subsets {
-    offsets: Vec<usize>,
-    /// Ascending within each itemset.
-    codes: Vec<u32>,
+    itemsets: ItemLists,
     rows: HashMap<Box<[u32]>, u32>,
 }
 
@@ -29,20 +27,15 @@ pub struct Splits {
 pub struct MissingSubset(pub Vec<u32>);
 
 impl Subsets {
-    /// The table whose itemsets have these `sizes`, and these `codes` one after the other.
-    pub fn new(sizes: &[u32], mut codes: Vec<u32>, control: &Control) -> Flow<Self> {
-        control.afford((64 * sizes.len() + 4 * codes.len()) as u64)?;
-        let (mut offsets, mut rows) = (vec![0], HashMap::default());
-        rows.reserve(sizes.len());
-        let mut rest = &mut codes[..];
-        for (row, &size) in (0..).zip(sizes) {
+    pub fn new(itemsets: ItemLists, control: &Control) -> Flow<Self> {
+        control.afford((64 * itemsets.len() + 4 * itemsets.codes().len()) as u64)?;
+        let mut rows = HashMap::default();
+        rows.reserve(itemsets.len());
+        for (row, items) in (0..).zip(itemsets.rows()) {
             control.check()?;
-            let items = rest.split_off_mut(..size as usize).expect("a code per item");
-            items.sort_unstable();
-            rows.insert(Box::from(&*items), row);
-            offsets.push(offsets[row as usize] + items.len());
+            rows.insert(Box::from(items), row);
         }
-        Ok(Self { offsets, codes, rows })
+        Ok(Self { itemsets, rows })
     }
 
     /// Every split of the itemsets in the rows `wholes` into two non-empty parts. Those of one
@@ -51,7 +44,7 @@ impl Subsets {
         let (mut splits, mut parts, mut subset) = (Splits::default(), Vec::new(), Vec::new());
         let mut orders = vec![Vec::new(); LONGEST + 1];
         for &whole in wholes {
-            let items = &self.codes[self.offsets[whole as usize]..self.offsets[whole as usize + 1]];
+            let items = self.itemsets.row(whole as usize);
             // A mask's highest bit stands for the first item. Longer itemsets fail on the way.
             let items = &items[..items.len().min(LONGEST)];
             let all = (1usize << items.len()) - 1;

@@ -5,17 +5,17 @@ use rayon::prelude::*;
 
 use super::cover::{BLOCK, Step, WIDE, cover_order};
 use super::length::{Lengths, Totals};
-use crate::{Baskets, Control, Cpu, Flow, count_each};
+use crate::{Baskets, Control, Cpu, Flow, ItemLists, count_lists};
 
-/// The bits that the baskets take with a table of these `itemsets`, each ascending, and with
+/// The bits that the baskets take with a table of these `itemsets`, and with
 /// single items alone.
 pub fn compressed_size(
     baskets: &Baskets,
-    itemsets: &[&[u32]],
+    itemsets: &ItemLists,
     control: &Control,
 ) -> Flow<(f64, f64)> {
-    let counts = count_each(baskets, itemsets.len(), |at| (itemsets[at], &[]), control)?;
-    let counted = itemsets.iter().zip(counts).map(|(&items, count)| (items, count as u32));
+    let counts = count_lists(baskets, itemsets, None, control)?;
+    let counted = itemsets.rows().zip(counts).map(|(items, count)| (items, count as u32));
     let mut table = counted.filter(|it| it.0.len() > 1 && it.1 > 0).collect_vec();
     table.par_sort_unstable_by_key(|&(items, count)| cover_order(items, count));
     let table = table.into_iter().map(|it| it.0).dedup().collect_vec();
