@@ -61,6 +61,10 @@ def test_the_bars_are_the_most_frequent_items(shop):
     assert f"5 of {shop.items.height} items" in subtitle(chart)
 
 
+def test_no_items_make_no_bars():
+    assert "There are no items." in "".join(rendered(plot.item_frequencies([])).itertext())
+
+
 @pytest.mark.parametrize("draw", [plot.rule_scatter, plot.rule_network])
 def test_the_best_rules_are_drawn(draw, rules):
     best = rules.sort(bk.measure("cosine"), descending=True, maintain_order=True).head(12)
@@ -77,7 +81,7 @@ def test_the_matrix_has_every_rule_between_its_rows_and_columns(rules):
 
     [cells] = chart.to_dict()["datasets"].values()
 
-    rows, columns = ({it[side].strip() for it in cells} for side in ("antecedent", "consequent"))
+    rows, columns = ({it[side].strip() for it in cells} for side in "yx")
     between = [x for x, y, *_ in rules.rows() if " + ".join(x) in rows and y[0] in columns]
     assert (len(rows), len(cells)) == (6, len(between))
     assert len(columns) <= 6
@@ -140,7 +144,24 @@ def test_the_map_orders_items_as_the_axes_of_their_space_do(shop):
 @pytest.mark.filterwarnings("ignore::basketry.BasketryWarning")
 @pytest.mark.parametrize(("rows", "placed"), [([], 0), ([["a"]], 0), ([["a"], ["b"]], 2)])
 def test_data_with_few_axes_has_a_map(rows, placed):
-    assert len(marks(rendered(plot.item_map(rows)), "item")) == placed
+    assert len(marks(rendered(plot.item_map(rows, clusters=True)), "item")) == placed
+
+
+@pytest.mark.parametrize("ratio", [0, 0.3])
+def test_the_map_joins_the_centre_of_each_cluster_to_its_members(shop, ratio):
+    clusters = bk.item_space(shop, top_items=30).clusters(ratio)["members"].to_list()
+
+    chart = plot.item_map(shop, top=30, clusters=True, distance_ratio=ratio)
+
+    [dots] = (layer.data for layer in chart.layer if layer.mark.type == "point")
+    item_at = {(x, y): tip.split(";")[0].removeprefix("item: ") for x, y, tip in dots.rows()}
+    bands = pl.concat(layer.data for layer in chart.layer if layer.mark.type == "rule")
+    drawn = [
+        sorted({item_at[end] for x, y, x2, y2, *_ in part.rows() for end in ((x, y), (x2, y2))})
+        for part in bands.partition_by("tip")
+    ]
+    assert sorted(map(tuple, drawn)) == sorted({tuple(it) for it in clusters if len(it) > 1})
+    assert len(marks(rendered(chart), "cluster")) == bands.height
 
 
 def test_indirect_associations_surround_their_mediator(shop):

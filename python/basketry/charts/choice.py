@@ -5,20 +5,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from basketry.measures.scores import merits, scores
-from basketry.run.checks import whole
 from basketry.schemas import SIDES, check_rules
 
-# Altair refuses tables with more rows.
-_MOST_ROWS = 5000
 DRAWABLE = pl.all_horizontal(pl.selectors.float().is_finite())
-MATRIX_TITLE = "Rules from the items of a row to those of a column"
-
-
-def checked_top(top: int, most: int = _MOST_ROWS) -> int:
-    """The option that says how much to draw."""
-    if whole("top", top) > most:
-        raise ValueError(f"top must be at most {most:,} for this chart, not {top}.")
-    return top
 
 
 def coverage(shown: int, total: int, what: str, best: str) -> str:
@@ -42,12 +31,6 @@ def numbered(values: pl.Series) -> tuple[pl.Series, NDArray[np.int64]]:
     return distinct, positions.to_numpy()
 
 
-def item_tips(items: pl.DataFrame) -> pl.Series:
-    """A tooltip for each `item` with its `count`."""
-    rows = items.select("item", "count").iter_rows()
-    return pl.Series([f"item: {item}; baskets: {count:,}" for item, count in rows], dtype=pl.String)
-
-
 def scored_rules(rules: pl.DataFrame, caller: str, by: str, **shown: str) -> pl.DataFrame:
     """The sides of the rules with their `merit` by `by`, and a column per measure to be shown."""
     rules = check_rules(rules, SIDES, caller)
@@ -66,25 +49,6 @@ def best_rules(scored: pl.DataFrame, top: int, **shown: str) -> pl.DataFrame:
     )
     tip = pl.concat_str(rule, *values, separator="; ")
     return ranked.sort("merit", "index", descending=[True, False]).with_columns(tip=tip)
-
-
-def matrix_rules(scored: pl.DataFrame, top: int, color: str) -> pl.DataFrame:
-    """The rules of the `top` antecedents with the best rules, and of their `top` consequents."""
-    kept = scored.filter(DRAWABLE)
-    for side in SIDES:
-        ranked = kept.select(side, "merit").sort("merit", descending=True, maintain_order=True)
-        kept = kept.join(_first_distinct(ranked[side], top), side, "semi", maintain_order="left")
-    return best_rules(kept, top * top, color=color)
-
-
-def _first_distinct(values: pl.Series, top: int) -> pl.DataFrame:
-    """The first distinct values. Comparing lists is slow, so it looks no further than it must."""
-    looked = 16 * top
-    while len(found := values.head(looked).unique(maintain_order=True)) < top and looked < len(
-        values
-    ):
-        looked *= 8
-    return found.head(top).to_frame()
 
 
 def rule_notes(shown: int, scored: pl.DataFrame, by: str) -> list[str]:

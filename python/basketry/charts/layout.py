@@ -1,15 +1,13 @@
 """Where the nodes and labels of a chart go, in pixels."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from basketry.charts.scene import FONT_SIZE, LINE_HEIGHT, Points
+from basketry.charts.scene import FONT_SIZE, GAP, LINE_HEIGHT, Points
 
-# Between a point and its label.
-GAP = 5
 _ROUNDS = 300
 
 
@@ -19,7 +17,7 @@ def wrapped(label: object, width: int = 18, lines: int = 3) -> str:
     return "\n".join(parts[:lines]) + "…" * (len(parts) > lines)
 
 
-def text_sizes(labels: Sequence[str]) -> Points:
+def text_sizes(labels: Iterable[str]) -> Points:
     """About the width and height of each label."""
     sizes = [
         (
@@ -39,7 +37,7 @@ def network(edges: NDArray[np.int64], sizes: Points, room: tuple[float, float]) 
     wanted = _hops(edges, len(sizes))
     weights = np.divide(1, wanted**1.5, out=np.zeros_like(wanted), where=wanted > 0)
     trials = [_relax(wanted, weights, seed) for seed in range(4)]
-    points = min(trials, key=lambda it: (weights * (_distances(it) - wanted) ** 2).sum())
+    points = min(trials, key=lambda trial: (weights * (_distances(trial) - wanted) ** 2).sum())
     # The longest extent goes across the page.
     points = points - points.mean(axis=0)
     points = points @ np.linalg.svd(points, full_matrices=False)[2].T

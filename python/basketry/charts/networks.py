@@ -1,15 +1,13 @@
 """Rules, and indirect associations, as nodes and links."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import polars as pl
 
 from basketry.charts import choice, layout
 from basketry.charts.scene import BLUE, GREY, ORANGE, SOFT, WIDTH, Marks, Points, Scene, at
 from basketry.errors import InputError
-from basketry.items import Items
-from basketry.schemas import SIDES
+from basketry.items import Items, listed
+from basketry.schemas import INDIRECT, SIDES, check_table
 
 _ITEM_RADIUS = 6
 _RULE_BOX = (26, 26)
@@ -19,7 +17,7 @@ _MOST_ITEMS = 300
 def _item_marks(items: pl.Series, points: Points, color: str) -> list[Marks]:
     """A dot for each item, with its name below."""
     names = pl.Series(list(map(layout.wrapped, items)))
-    below = points + np.array([0, _ITEM_RADIUS + 2])
+    below = points + np.array([0, _ITEM_RADIUS + 8])
     return [
         Marks("label", at(below, label=names, side=pl.lit(0))),
         Marks("circle", at(points, tip="item: " + items.cast(pl.String)), color, _ITEM_RADIUS),
@@ -29,7 +27,7 @@ def _item_marks(items: pl.Series, points: Points, color: str) -> list[Marks]:
 def rule_network(rules: pl.DataFrame, color: str, by: str, top: int) -> Scene:
     """Items as dots, and the best rules as diamonds between them."""
     scored = choice.scored_rules(rules, "rule_network", by, color=color)
-    best = choice.best_rules(scored, choice.checked_top(top, most=100), color=color)
+    best = choice.best_rules(scored, top, color=color)
     title, notes = "Network of rules", choice.rule_notes(best.height, scored, by)
     links = pl.concat(
         best.select(node=pl.int_range(pl.len()), item=side, arrow=side == "consequent")
@@ -68,12 +66,8 @@ def rule_network(rules: pl.DataFrame, color: str, by: str, top: int) -> Scene:
 
 def around_mediator(associations: pl.DataFrame, mediator: Items | None, top: int) -> Scene:
     """A mediator in the centre, and its best pairs on a ring."""
-    top = choice.checked_top(top, most=100)
     needed = ("item_a", "item_b", "mediator", "pair_count")
-    if not isinstance(associations, pl.DataFrame) or set(needed) - set(associations.columns):
-        raise InputError(
-            f"Give a table from indirect_associations, with the columns {', '.join(needed)}."
-        )
+    associations = check_table(associations, INDIRECT, needed, "plot.indirect_associations")
     pairs = _pairs_around(associations, mediator)
     if {"dependence_a", "dependence_b"} <= set(pairs.columns):
         weaker = pl.min_horizontal("dependence_a", "dependence_b")
@@ -115,8 +109,7 @@ def _pairs_around(associations: pl.DataFrame, mediator: Items | None) -> pl.Data
     )
     if mediator is None:
         return associations.join(sizes.head(1), "mediator", "semi", maintain_order="left")
-    several = isinstance(mediator, Iterable) and not isinstance(mediator, str)
-    wanted = sorted(mediator) if several else [mediator]  # type: ignore[arg-type]
+    wanted = sorted(listed(mediator))
     if wanted not in (known := sizes["mediator"].to_list()):
         raise InputError(f"No pair has the mediator {wanted}. The most have {known[0]}.")
     return associations.join(sizes[known.index(wanted)], "mediator", "semi", maintain_order="left")

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from basketry.baskets import Data, as_coded
 from basketry.errors import InputError
-from basketry.reporting import findings, sections
+from basketry.items import Items
+from basketry.reporting.findings import find
+from basketry.reporting.page import render
 from basketry.run.job import Job
 from basketry.run.options import Option, checked
 from basketry.saving.replace import replacing
@@ -24,6 +26,7 @@ def report(
     path: str | os.PathLike[str],
     *,
     title: str = DEFAULT_TITLE,
+    excluding: Items = (),
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Path:
@@ -38,11 +41,17 @@ def report(
             f"{target} exists and is not a web page, so it stays. Give a name that ends in .html."
         )
     with replacing(target) as draft:
-        draft.write_text(page(data, title, threads, progress), encoding="utf-8")
+        draft.write_text(page(data, title, excluding, threads, progress), encoding="utf-8")
     return target
 
 
-def page(data: Data, title: str, threads: int | None = None, progress: bool | None = None) -> str:
+def page(
+    data: Data,
+    title: str,
+    excluding: Items = (),
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> str:
     """The report as text."""
     with Job(threads, progress, label="reporting") as job:
-        return sections.document(findings.find(as_coded(data, job), job), title, job)
+        return render(find(as_coded(data, job), excluding, job), title)

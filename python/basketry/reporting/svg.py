@@ -1,74 +1,82 @@
-"""Draws a scene as SVG, so that the report needs no chart library, here or in the page."""
+"""Turns a scene into pixels and colours for `figure.html`, so that the report needs no Altair."""
 
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from basketry.charts.scene import FONT_SIZE, LINE_HEIGHT, SHADES, SHAPES, Marks, Scene
-from basketry.reporting.markup import Html, tag
+from basketry.charts import layout
+from basketry.charts.scene import SHADES, STEP, Axis, Marks, Scene
 
-_ANCHORS = {1: "start", 0: "middle", -1: "end"}
-_SHADES = np.array([list(bytes.fromhex(shade[1:])) for shade in SHADES])
-
-
-def figure(scene: Scene) -> Html:
-    """The scene under a caption with its title, notes and legend."""
-    width, height = map(round, scene.room)
-    svg = tag(
-        "svg",
-        *(element for marks in scene.marks for element in _elements(marks)),
-        width=width,
-        height=height,
-        viewBox=f"0 0 {width} {height}",
-        font_size=FONT_SIZE,
-        role="img",
-        aria_label=scene.title,
-    )
-    legends = (_legend(scene.legend, it.table["color"]) for it in scene.marks if it.color is None)
-    caption = tag("figcaption", tag("b", scene.title), tag("p", " ".join(scene.notes)), *legends)
-    return tag("figure", caption, svg)
+_GRID = "#e4e9ee"
 
 
-def _legend(name: str, values: pl.Series) -> Html:
-    ramp = tag(
-        "span", class_="ramp", style=f"background: linear-gradient(90deg, {', '.join(SHADES)})"
-    )
-    low, high = (f"{value:,.1f}" for value in values.sort().gather([0, -1]))
-    return tag("p", f"{name.capitalize()}: {low} ", *((ramp, f" {high}") if low != high else ()))
-
-
-def _shades(values: pl.Series) -> list[str]:
+def shades(values: pl.Series) -> list[str]:
+    """A colour for each value, from the lightest of `SHADES` to the darkest."""
     numbers = values.to_numpy()
     spread = np.ptp(numbers)
     shares = (numbers - numbers.min()) / spread if spread else np.full(len(numbers), 0.5)
-    channels = [np.interp(shares, np.linspace(0, 1, len(SHADES)), it) for it in _SHADES.T]
-    return [f"#{color.tobytes().hex()}" for color in np.column_stack(channels).astype(np.uint8)]
+    channels = np.array([list(bytes.fromhex(shade[1:])) for shade in SHADES]).T
+    mixed = [np.interp(shares, np.linspace(0, 1, len(SHADES)), channel) for channel in channels]
+    return [f"#{color.tobytes().hex()}" for color in np.column_stack(mixed).astype(np.uint8)]
 
 
-def _elements(marks: Marks) -> Iterator[Html]:
-    table = marks.table
-    colors = [marks.color] * table.height if marks.color else _shades(table["color"])
-    rows = table.with_columns(pl.selectors.float().round(1)).iter_rows(named=True)
-    return (_element(marks, row, color) for row, color in zip(rows, colors, strict=True))
+def in_pixels(scene: Scene) -> Scene:
+    """The same chart with its axes drawn as marks."""
+    if scene.axes is None:
+        return scene
+    (across, up), (width, height) = scene.axes, scene.room
+    columns, rows = _ticks(across, "x", letters=36), _ticks(up, "y", letters=60)
+    slant = 0.71 * layout.text_sizes(columns["label"])[:, 0].max() if across.names else 0
+    left = max(layout.text_sizes(rows["label"])[:, 0].max() + (30 if up.title else 10), slant)
+    right = left + width
+
+    def placed(table: pl.DataFrame, box: bool = False) -> pl.DataFrame:
+        # Numbers rise from the bottom, and names fall from the top.
+        table = _along(table, "y", up, (0, height) if up.names else (height, 0), box)
+        return _along(table, "x", across, (left, right), box)
+
+    columns, rows = placed(columns), placed(rows)
+    titles = {"x": [left + width / 2, 6.0], "y": [height + 30.0, height / 2], "angle": [0, 270]}
+    marks = [
+        Marks("line", columns.with_columns(y=0, y2=height), _GRID),
+        Marks("line", rows.with_columns(x=left, x2=right), _GRID),
+        Marks(
+            "label", columns.with_columns(y=height + 10, side=-bool(slant), angle=-45 * bool(slant))
+        ),
+        Marks("label", rows.with_columns(x=left, side=-1)),
+        Marks("label", pl.DataFrame({**titles, "label": [across.title, up.title]})),
+        *(replace(marks, table=placed(marks.table, marks.kind == "box")) for marks in scene.marks),
+    ]
+    return replace(scene, room=(right + 10, height + max(slant + 20, 40)), marks=marks, axes=None)
 
 
-def _element(marks: Marks, row: dict[str, Any], color: str) -> Html:
-    tip = tag("title", row["tip"]) if "tip" in row else ""
-    if marks.kind in ("line", "dashes"):
-        path = "M{x},{y}L{x2},{y2}".format_map(row)
-        dashes = "5 4" if marks.kind == "dashes" else None
-        return tag(
-            "path", tip, d=path, stroke=color, stroke_width=marks.size, stroke_dasharray=dashes
-        )
-    place = f"translate({row['x']},{row['y']}) rotate({row.get('angle', 0)})"
-    if marks.kind == "label":
-        lines = (
-            tag("tspan", line, x=0, y=FONT_SIZE - 2 + number * LINE_HEIGHT)
-            for number, line in enumerate(row["label"].split("\n"))
-        )
-        anchor = _ANCHORS[row["side"]]
-        return tag("text", tip, *lines, transform=place, fill=color, text_anchor=anchor)
-    place += f" scale({marks.size})"
-    return tag("path", tip, d=SHAPES[marks.kind], transform=place, fill=color)
+def _along(
+    table: pl.DataFrame, name: str, axis: Axis, span: tuple[float, float], box: bool
+) -> pl.DataFrame:
+    """The table with the start and the end of its marks on one axis as pixels within `span`."""
+    if name not in table:
+        return table
+    start, end = table[name], table.get_column(f"{name}2", default=table[name])
+    if axis.names:
+        middle = span[0] + STEP * (np.array([axis.names.index(text) for text in start]) + 0.5)
+        ends = [middle + side * box * (STEP / 2 - 1) for side in (-1, 1)]
+    else:
+        scale = np.log if axis.logarithmic else np.asarray
+        ends = [np.interp(scale(values), scale(axis.limits), span) for values in (start, end)]
+    return table.with_columns(**{name: ends[0], f"{name}2": ends[1]})
+
+
+def _ticks(axis: Axis, name: str, letters: int) -> pl.DataFrame:
+    """The values that an axis marks, with their `label`."""
+    if axis.names:
+        labels = [layout.wrapped(text, letters, lines=1) for text in axis.names]
+        return pl.DataFrame({name: axis.names, "label": labels})
+    low, high = axis.limits
+    ticks = np.outer(10.0 ** np.arange(-12, 13), [1, 2, 5]).ravel()
+    if not axis.logarithmic:
+        step = ticks[ticks >= (high - low) / 8][0]
+        ticks = step * np.arange(low // step, high // step + 1)
+    ticks = ticks[(low <= ticks) & (ticks <= high)]
+    labels = [f"{100 * tick:g}%" if axis.percent else f"{tick:,g}" for tick in ticks]
+    return pl.DataFrame({name: ticks, "label": labels})
