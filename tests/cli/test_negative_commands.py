@@ -1,4 +1,4 @@
-"""The commands `negative`, `indirect` and `substitutes`."""
+"""The command `negative`."""
 
 import basketry as bk
 import polars as pl
@@ -58,16 +58,8 @@ def _files(tmp_path, monkeypatch):
             "negative --taxonomy shelves.csv --kind itemsets",
             lambda: bk.taxonomy_negative_itemsets(SHOP, SHELVES),
         ),
-        (
-            "indirect --min-dependence 0.3",
-            lambda: bk.indirect_associations(SHOP, min_dependence=0.3),
-        ),
-        ("indirect --kind groups", lambda: bk.group_by_mediator(bk.indirect_associations(SHOP))),
-        ("indirect --kind table --min-count 50", lambda: bk.mediator_table(SHOP, min_count=50)),
         ("itemsets --taxonomy shelves.csv", lambda: bk.generalized_itemsets(SHOP, SHELVES)),
         ("rules --taxonomy shelves.csv", lambda: bk.generalized_rules(SHOP, SHELVES)),
-        ("substitutes", lambda: bk.substitutes(SHOP)),
-        ("substitutes --for cola --top 1", lambda: bk.substitutes(SHOP, item="cola", top=1)),
     ],
     ids=lambda it: it if isinstance(it, str) else "",
 )
@@ -93,8 +85,6 @@ def test_a_command_saves_what_its_function_returns(cli, command, expected):
             "itemsets --taxonomy shelves.csv --top 5",
             "--top does not apply to --kind all with --taxonomy",
         ),
-        ("indirect --max-results 1", "raise --max-results"),
-        ("substitutes --min-support 20", "--min-count 20"),
     ],
 )
 def test_bad_input_gets_a_short_message(cli, command, message):

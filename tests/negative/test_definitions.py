@@ -1,12 +1,9 @@
 """Every negative pattern, compared with its definition on small random data."""
 
-import math
 import random
 from fractions import Fraction
-from itertools import combinations
 
 import basketry as bk
-import polars as pl
 import pytest
 from basketry.levelwise import counting as study
 from basketry.run import miner as running
@@ -95,14 +92,6 @@ def test_negative_correlations_match_the_definition(rows, min_count, options):
 
 
 @some
-@given(baskets(), MIN_COUNTS, options(max_lift=shares("1", "4/5"), alpha=ALPHAS))
-def test_substitutes_match_the_definition(rows, min_count, options):
-    found = bk.substitutes(rows, min_count=min_count, **options)
-    assert_rows(found, Twin(rows, min_count).substitutes(**options))
-    assert found.equals(found.sort(-pl.col("score"), "item_a", "item_b"))
-
-
-@some
 @given(
     baskets(),
     MIN_COUNTS,
@@ -180,34 +169,6 @@ def test_negated_items_go_to_the_baskets_that_lack_them(rows, items):
 def test_negative_rules_match_the_definition(rows, min_count, options):
     found = bk.negative_rules(rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).negative_rules(**options))
-
-
-@some
-@given(
-    baskets(),
-    MIN_COUNTS,
-    st.none() | shares("0", "1/4", "1/2"),
-    options(
-        min_dependence=shares("1/10", "0", "1/2", "2/3"),
-        dependence=st.sampled_from(["cosine", "confidence"]),
-        max_mediator_size=st.sampled_from([2, 1, 3, None]),
-    ),
-)
-def test_indirect_associations_and_their_table_match_the_definition(rows, min_count, most, options):
-    twin = Twin(rows, min_count)
-    limit = min_count - 1 if most is None else math.floor(most * len(rows))
-    mediated = twin.mediated(**options)
-    classes = [
-        ("i" if twin.count(pair) <= limit else "f")
-        + ("m" if any(row[:2] == pair for row in mediated) else "n")
-        for pair in combinations(twin.common, 2)
-    ]
-    options |= {"min_count": min_count, "max_pair_support": most}
-
-    found, table = bk.indirect_associations(rows, **options), bk.mediator_table(rows, **options)
-
-    assert_rows(found, [row for row in mediated if row[3] <= limit])
-    assert table.row(0)[:4] == tuple(classes.count(it) for it in ("fm", "fn", "im", "in"))
 
 
 @some

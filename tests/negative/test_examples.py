@@ -1,11 +1,8 @@
 """Worked examples, known counts on Groceries, and the planted substitutes."""
 
-import math
-
 import basketry as bk
 import polars as pl
 import pytest
-from basketry.shop import SUBSTITUTES
 
 ROWS = (
     [["chips", "coke"]] * 7
@@ -106,41 +103,6 @@ def test_expected_support():
     ]
 
 
-def test_indirect_associations():
-    options = {"min_support": 0.2, "min_dependence": 0.3}
-    found = bk.indirect_associations(ROWS, **options)
-    assert rows(found, " ".join(found.columns)) == [
-        ("chips", "nuts", ["pepsi"], 0, 4, 6, 0.3814, 0.7171),
-        ("coke", "pepsi", ["chips"], 0, 7, 4, 0.7462, 0.3814),
-    ]
-    assert bk.mediator_table(ROWS, **options).rows() == [(0, 3, 2, 1, math.inf, 1 / 3, 2)]
-    assert bk.mediator_table([["tea"]]).rows() == [(0, 0, 0, 0, None, None, None)]
-    assert sorted(bk.group_by_mediator(found).rows()) == [
-        (["chips"], ["coke", "pepsi"], 1, 1),
-        (["pepsi"], ["chips", "nuts"], 1, 1),
-    ]
-
-
-def test_density_is_the_share_of_pairs_that_avoid_each_other():
-    found = bk.indirect_associations([["m", "a", "b"], ["m", "c"]], max_mediator_size=1)
-    assert bk.group_by_mediator(found).rows() == [(["m"], ["a", "b", "c"], 2, 2 / 3)]
-
-
-def test_substitutes():
-    data = ROWS[:1] * 12 + ROWS[8:9] * 6 + [["chips", "nuts", "pepsi"]] * 6 + [["bread"]] * 6
-    assert rows(
-        bk.substitutes(data, min_support=0.2), "item_a item_b lift similarity score mediators"
-    ) == [("coke", "pepsi", 0, 0.2366, 0.2366, ["chips"])]
-
-
-@pytest.mark.parametrize("seed", range(1000, 1010))
-def test_the_planted_substitutes_come_first(seed):
-    found = bk.substitutes(bk.sample(seed=seed), top=len(SUBSTITUTES))
-    assert set(found.select("item_a", "item_b").rows()) == set(SUBSTITUTES)
-    for a, b, mediators in found.select("item_a", "item_b", "mediators").rows():
-        assert set(mediators[:2]) == set(SUBSTITUTES[a, b][1])
-
-
 @pytest.mark.parametrize(
     ("miner", "options", "height"),
     [
@@ -179,21 +141,3 @@ def test_the_taxonomy_of_groceries(groceries, shared):
     assert bk.generalized_itemsets(groceries, table, min_support=0.05).height == 395
     assert bk.taxonomy_negative_itemsets(groceries, table).height == 224
     assert bk.taxonomy_negative_rules(groceries, table).height == 17
-
-
-def test_the_mediators_of_groceries(groceries):
-    found = bk.indirect_associations(groceries)
-    assert (found.height, found.n_unique(["item_a", "item_b"])) == (2_358, 847)
-    assert bk.group_by_mediator(found).height == 17
-    assert bk.mediator_table(groceries).row(0)[:4] == (208, 5, 847, 2_768)
-
-
-def test_the_substitutes_of_groceries(groceries):
-    found = bk.substitutes(groceries)
-    assert found.height == 20
-    assert found.select("item_a", "item_b", pl.col("score").round(4)).rows()[:2] == [
-        ("UHT-milk", "whole milk", 0.3988),
-        ("bottled beer", "canned beer", 0.2203),
-    ]
-    beer = found.filter((pl.col("item_a") == "canned beer") | (pl.col("item_b") == "canned beer"))
-    assert bk.substitutes(groceries, item="canned beer", top=2).equals(beer.head(2))

@@ -26,8 +26,6 @@ MINERS = {
     "generalized_rules": {"taxonomy": SHELVES},
     "taxonomy_negative_itemsets": {"taxonomies": SHELVES, "combine": "max"},
     "taxonomy_negative_rules": {"taxonomies": SHELVES, "combine": "max", "min_interest": 0.02},
-    "indirect_associations": {},
-    "substitutes": {"alpha": None},
 }
 each_miner = pytest.mark.parametrize("name", MINERS)
 
@@ -67,10 +65,8 @@ def test_an_empty_result_has_the_usual_columns_and_warns(name, data):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("substitutes", {"min_support": 0.9}),
         ("negative_rules", {"min_support": 0.5}),
         ("exception_rules", {"min_exception_count": 1_000}),
-        ("indirect_associations", {"min_dependence": 1}),
         ("infrequent_itemsets", {"min_count": 20, "max_size": 1}),
         ("taxonomy_negative_itemsets", {"min_interest": 50}),
     ],
@@ -85,8 +81,6 @@ def test_the_advice_on_an_empty_result_gives_rows(name, options):
 
 
 def test_an_unknown_item_gets_a_suggestion():
-    with pytest.warns(bk.EmptyResultWarning, match="Did you mean 'cola'"):
-        assert bk.substitutes(SHOP, item="Cola").is_empty()
     with pytest.warns(bk.BasketryWarning, match="negate lists an unknown item"):
         assert bk.negated_itemsets(SHOP, negate=["cola", "Milk"]).height
 
@@ -120,10 +114,8 @@ def test_integer_labels_keep_their_type_and_order(name):
         ("negative_rules", {"negation": "none"}, "none_of"),
         ("negative_rules", {"max_size": 1}, "at least 2"),
         ("negative_correlations", {"correction": "sidak"}, "holm"),
-        ("substitutes", {"alpha": 5}, "from 0 to 1"),
         ("infrequent_itemsets", {"floor_count": 0}, "at least 1"),
         ("negated_itemsets", {"min_positive": 2}, "no room"),
-        ("indirect_associations", {"dependence": "lift"}, "cosine"),
         ("taxonomy_negative_rules", {"min_interest": 0}, "above 0"),
         ("taxonomy_negative_rules", {"combine": "mean"}, "'min'"),
         ("taxonomy_negative_rules", {"taxonomies": []}, "at least one"),
@@ -189,11 +181,6 @@ def test_a_join_that_is_too_large_is_refused_before_it_is_made():
         bk.negative_rules([[item] for item in range(100_000)], min_count=1)
 
 
-def test_too_many_frequent_itemsets_on_the_way_are_named():
-    with pytest.raises(bk.TooManyResults, match="takes more than 10,000,000 frequent itemsets"):
-        bk.indirect_associations([range(60)], max_mediator_size=9, max_results=10)
-
-
 def test_counts_agree_with_intersections_on_sparse_data():
     rng = np.random.default_rng(0)
     rows = pl.Series((rng.pareto(0.6, (20_000, 4)) % 500).astype(int)).arr.to_list()
@@ -227,7 +214,7 @@ def test_negated_items_keep_the_ids_and_refuse_a_clash():
         bk.add_negated_items([["tea"], ["not tea"]], ["tea"])
 
 
-def test_bounds_and_groups_refuse_what_they_cannot_use():
+def test_bounds_refuse_what_they_cannot_use():
     known = bk.frequent_itemsets([[1, 2]], min_count=1)
     assert bk.mixed_count_bounds(known, [], range(3, 23), n=1, min_count=1) == (1, 1, 1)
     with pytest.raises(bk.InputError, match="the limit is 20"):
@@ -236,5 +223,3 @@ def test_bounds_and_groups_refuse_what_they_cannot_use():
         bk.mixed_count_bounds(known, ["1"], [2], n=1, min_count=1)
     with pytest.raises(bk.InputError, match="frequent_itemsets"):
         bk.mixed_count_bounds(known.drop("count"), [1], [2], n=1, min_count=1)
-    with pytest.raises(bk.InputError, match="indirect_associations"):
-        bk.group_by_mediator(known)

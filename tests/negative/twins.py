@@ -93,21 +93,6 @@ class Twin:
             rows.append((*self.described(z), expected, self.lift(z), p[i], min(1, adjust(i))))
         return [row for row in rows if alpha is None or row[-1] <= alpha]
 
-    def substitutes(self, max_lift, alpha):
-        rows = []
-        for pair, count, _, expected, lift, _, p in self.correlations(
-            max_lift, 2, alpha, "benjamini_hochberg"
-        ):
-            others = [m for m in self.common if m not in pair]
-            a, b = ([math.log(max(1, self.lift((it, m)))) for m in others] for it in pair)
-            products = {m: x * y for m, x, y in zip(others, a, b, strict=True) if x * y}
-            if products:
-                similarity = sum(products.values()) / (math.hypot(*a) * math.hypot(*b))
-                best = tuple(sorted(products, key=lambda m: (-products[m], m))[:3])
-                score = similarity * (1 - lift)
-                rows.append((*pair, count, expected, lift, p, similarity, score, best))
-        return rows
-
     def exceptions(self, min_confidence, min_exception_count, max_reference_confidence, max_size):
         rows = []
         for x, (y, e) in product(subsets(self.items, 1, max_size - 1), permutations(self.items, 2)):
@@ -158,26 +143,6 @@ class Twin:
                 measures = a / n, confidence, a * n / (cx * cy)
                 rows.append((x, y, a, cx, cy, n, *measures, *negated, certainty))
         return rows
-
-    def mediated(self, min_dependence, dependence, max_mediator_size):
-        """Every pair with every mediator, however often the pair is together."""
-
-        def squared(item, m):
-            other = self.count(m if dependence == "cosine" else (item,))
-            return Fraction(self.count((*m, item)) ** 2, self.count((item,)) * other)
-
-        return [
-            (
-                *pair,
-                m,
-                self.count(pair),
-                *(self.count((*m, it)) for it in pair),
-                *(math.sqrt(squared(it, m)) for it in pair),
-            )
-            for pair in combinations(self.items, 2)
-            for m in subsets(set(self.items) - set(pair), 1, max_mediator_size)
-            if all(self.frequent((*m, it)) and squared(it, m) >= min_dependence**2 for it in pair)
-        ]
 
 
 def ancestors(parents, node):

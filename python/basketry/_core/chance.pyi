@@ -1,0 +1,51 @@
+from typing import Self, final
+
+import numpy as np
+from basketry.run.job import Job
+from numpy.typing import NDArray
+
+from . import Encoded, ItemLists, Table
+from .negative import _Codes
+
+# A number within this share of an expected count equals it.
+ROUNDING: float
+
+@final
+class Expectation:
+    """The counts of some distinct items in each class of basket sizes."""
+
+    def __new__(cls, data: Encoded, items: _Codes, job: Job) -> Self: ...
+    def pairs(self, pairs: _Codes, job: Job) -> Table:
+        """An `expected_count` per row of a matrix of two columns of those items."""
+
+def expected_counts(data: Encoded, sides: list[ItemLists], job: Job) -> Table:
+    """An `expected_count` per rule, given the antecedents and the consequents."""
+
+def uncertainties(data: Encoded, sides: list[ItemLists], customers: _Codes, job: Job) -> Table:
+    """Per rule, the `customers` with its antecedent and the `variance` of its confidence."""
+
+def poisson(counts: NDArray[np.int64], means: NDArray[np.float64], upper: bool, job: Job) -> Table:
+    """`log_p`, of each count or more if `upper`, and otherwise of each count or fewer."""
+
+def pair_customers(data: Encoded, pairs: _Codes, customers: _Codes, job: Job) -> Table:
+    """How many `customers` have each of these distinct pairs, given each basket's customer."""
+
+def pair_values(data: Encoded, pairs: _Codes, job: Job) -> Table:
+    """The `value` of both items of each distinct pair, over the baskets that hold both."""
+
+def shortfalls(
+    data: Encoded,
+    items: _Codes,
+    groupings: tuple[_Codes | None, list[_Codes]],
+    thresholds: tuple[float, float],
+    limit: int | None,
+    job: Job,
+) -> tuple[int, Table]:
+    """The number of pairs tested, and `first`, `second`, `count`, `expected_count` and `log_p`.
+
+    `groupings` are the customers and the other groups of the baskets. `thresholds` are the least
+    expected count of a test, and the highest p-value of a row.
+    """
+
+def similarities(data: Encoded, pairs: _Codes, items: _Codes, job: Job) -> tuple[Table, Table]:
+    """A `similarity` per pair, and three `mediators` per pair."""

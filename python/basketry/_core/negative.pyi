@@ -26,9 +26,6 @@ def companions(
     `limits` are the least count, and the number of rows that is enough for one call.
     """
 
-def shared_company(data: Encoded, pairs: _Codes, among: _Codes, job: Job) -> tuple[Table, Table]:
-    """A `similarity` per pair, and three `mediators` per pair."""
-
 def extend(
     data: Encoded,
     labels: pl.DataFrame,

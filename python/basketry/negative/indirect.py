@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
+from basketry.chance.expected import Expectation, not_below
 from basketry.errors import EmptyResultWarning, warn
 from basketry.items import Items
-from basketry.levelwise.arrays import Array, at_least, reaches
-from basketry.levelwise.blocks import Block, Schema, concatenate, select, table
+from basketry.levelwise.blocks import Block, Schema, select, table
 from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, Counter
-from basketry.levelwise.lattice import Lattice
+from basketry.negative.buckets import Buckets, Dependence
 from basketry.run.call import Call, Miner
 from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact, fraction
 from basketry.run.miner import miner
-from basketry.run.options import number, one_of, whole_number
+from basketry.run.options import items, number, one_of, whole_number
 from basketry.schemas import INDIRECT, check_table
 
 DEPENDENCES = ("cosine", "confidence")
@@ -26,7 +26,7 @@ _COLUMNS: Schema = {
     "item_b": "item",
     "mediator": "set",
     **dict.fromkeys(("pair_count", "count_a", "count_b"), "int64"),
-    **dict.fromkeys(("dependence_a", "dependence_b"), "float64"),
+    **dict.fromkeys(("dependence_a", "dependence_b", "expected_count"), "float64"),
 }
 _OPTIONS = {
     "min_support": FREQUENT,
@@ -47,9 +47,16 @@ _ASSOCIATIONS = Miner(
     stricter={"max_mediator_size": [1], "min_dependence": [0.3, 0.5, 0.7]},
     default_support=DEFAULT_SUPPORT,
 )
+_OWN_OPTIONS = {
+    "max_pair_support": _OPTIONS["max_pair_support"].meant_as(
+        "The highest share of the baskets with both items. By default, the pair must be infrequent "
+        "and below its expected count."
+    ),
+    "mediator": items("Search only around the mediator that is made of these items."),
+}
 
 
-@miner(_ASSOCIATIONS, **_OPTIONS)
+@miner(_ASSOCIATIONS, **_OPTIONS | _OWN_OPTIONS)
 def indirect_associations(
     call: Call,
     *,
@@ -59,6 +66,7 @@ def indirect_associations(
     min_dependence: Threshold = 0.1,
     dependence: str = "cosine",
     max_mediator_size: int | None = 2,
+    mediator: Items = (),
     excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
@@ -68,7 +76,8 @@ def indirect_associations(
 
     Returns:
         `item_a`, `item_b`, `mediator`, `pair_count`, then for each item its count with the mediator
-        and its dependence: `count_a`, `count_b`, `dependence_a` and `dependence_b`.
+        and its dependence: `count_a`, `count_b`, `dependence_a` and `dependence_b`. Last comes the
+        pair's `expected_count`, given the sizes of the baskets that each item is in.
 
     Examples:
         >>> found = indirect_associations([["tea", "scone"], ["coffee", "scone"]])
@@ -77,19 +86,30 @@ def indirect_associations(
     """
     counter = Counter(call)
     most = _most_together(counter, max_pair_support)
-    buckets = _buckets(counter, min_dependence, dependence, max_mediator_size)
+    needed = Dependence(dependence == "cosine", exact(min_dependence))
+    codes, unknown = call.baskets.items.lookup(mediator)
+    if unknown:
+        call.why_empty = lambda _: (call.baskets.items.describe_unknown(unknown[0]), [])
+        return table(counter, _COLUMNS, [])
+    if codes:
+        buckets = Buckets.around(counter, needed, np.array([codes]))
+    else:
+        buckets = Buckets.mined(counter, needed, max_mediator_size or ANY_SIZE)
+    entries, expectation = buckets.entries, Expectation(call.baskets, counter.frequent, call.job)
 
     def blocks() -> Iterator[Block]:
         for first, second, together in buckets.pairs(counter):
-            seldom = np.flatnonzero(together <= most)
-            sides = {"a": first[seldom], "b": second[seldom]}
-            yield {
-                "mediator": buckets.mediators.take(buckets.entries["mediator"][sides["a"]], axis=0),
-                "pair_count": together[seldom],
+            pairs = select({"a": first, "b": second, "pair_count": together}, together <= most)
+            both = np.column_stack([entries["item"][pairs[side]] for side in "ab"])
+            pairs["expected_count"] = expectation.of(both)
+            if max_pair_support is None:
+                pairs = select(pairs, ~not_below(pairs["pair_count"], pairs["expected_count"]))
+            yield pairs | {
+                "mediator": buckets.mediators.take(entries["mediator"][pairs["a"]], axis=0),
                 **{
-                    f"{name}_{side}": buckets.entries[name][rows]
+                    f"{name}_{side}": entries[name][pairs[side]]
                     for name in ("item", "count", "dependence")
-                    for side, rows in sides.items()
+                    for side in "ab"
                 },
             }
 
@@ -128,18 +148,19 @@ def mediator_table(
     """
     counter = Counter(call)
     most = _most_together(counter, max_pair_support)
-    buckets = _buckets(counter, min_dependence, dependence, max_mediator_size)
-    items, stride = buckets.entries["item"], len(counter.counts)
+    needed = Dependence(dependence == "cosine", exact(min_dependence))
+    buckets = Buckets.mined(counter, needed, max_mediator_size or ANY_SIZE)
+    codes, stride = buckets.entries["item"], len(counter.counts)
     # Each pair with a mediator is a number, which is odd if the pair is seldom together.
     mediated, seldom, unfinished = 0, 0, np.empty(0, np.int64)
     for first, second, together in buckets.pairs(counter):
-        keys = 2 * (items[first] * stride + items[second]) + (together <= most)
+        keys = 2 * (codes[first] * stride + codes[second]) + (together <= most)
         keys = np.sort(np.concatenate([unfinished, keys]))
         keys = keys[np.diff(keys, prepend=-1) > 0]
         mediated += len(keys) - len(unfinished)
         seldom += int((keys & 1).sum() - (unfinished & 1).sum())
         # Only the block's last first item can come again.
-        unfinished = keys[keys >= 2 * items[first[-1]] * stride]
+        unfinished = keys[keys >= 2 * codes[first[-1]] * stride]
     both_ways = counter.companions(counter.frequent, counter.frequent, most + 1)
     often = sum(len(rows) for rows, _, _ in both_ways) // 2
     n_fm = mediated - seldom
@@ -170,57 +191,10 @@ def group_by_mediator(associations: pl.DataFrame) -> pl.DataFrame:
     groups = associations.group_by("mediator", maintain_order=True).agg(
         pl.col("item_a", "item_b").unique(), n_pairs=pl.len().cast(pl.Int64)
     )
-    items = pl.col("item_a").list.set_union("item_b").list.sort()
+    members = pl.col("item_a").list.set_union("item_b").list.sort()
     size = pl.col("items").list.len().cast(pl.Int64)
-    groups = groups.select("mediator", items.alias("items"), "n_pairs")
+    groups = groups.select("mediator", members.alias("items"), "n_pairs")
     return groups.with_columns(density=pl.col("n_pairs") / (size * (size - 1) // 2))
-
-
-@dataclass(frozen=True)
-class _Buckets:
-    """For each mediator, the items that depend on it."""
-
-    # A row of items per mediator, filled up with -1.
-    mediators: Array
-    # `item`, `count`, `dependence` and the row of the `mediator`; by mediator, then by item.
-    entries: Block
-
-    def pairs(self, counter: Counter) -> Iterator[tuple[Array, Array, Array]]:
-        """In blocks: two entries of one bucket, and their items' count. First items never fall."""
-        items, buckets = self.entries["item"], self.entries["mediator"]
-        firsts = np.argsort(items, kind="stable")
-        ends = np.bincount(buckets).cumsum()
-        for rows, second in counter.join(firsts + 1, ends[buckets[firsts]]):
-            first = firsts[rows]
-            yield first, second, counter.count(items[first], items[second])
-
-
-def _buckets(
-    counter: Counter, min_dependence: Threshold, dependence: str, max_mediator_size: int | None
-) -> _Buckets:
-    least = exact(min_dependence)
-    by_cosine = dependence == "cosine"
-    lattice = Lattice.mined(counter, (max_mediator_size or ANY_SIZE) + 1)
-
-    def cosine(count: Array, own: Array, other: Array) -> tuple[Array, Array]:
-        return count * count * least.denominator**2, own * other * least.numerator**2
-
-    below = lattice.levels[1:-1]
-    mediators = np.full((sum(len(it.sets) for it in below), max(len(below), 1)), -1)
-    none, start = np.empty(0, np.int64), 0
-    parts = [{"item": none, "count": none, "dependence": np.empty(0), "mediator": none}]
-    for size, (smaller, level) in enumerate(zip(below, lattice.levels[2:], strict=True), 1):
-        mediators[start : start + len(smaller.sets), :size] = smaller.sets
-        for items, rows in zip(level.sets.T, lattice.subsets(size + 1), strict=True):
-            count, own, other = level.counts, counter.counts[items], smaller.counts[rows]
-            kept = at_least(cosine, count, own, other) if by_cosine else reaches(count, own, least)
-            value = count / (np.sqrt(own * other.astype(float)) if by_cosine else own)
-            part = {"item": items, "count": count, "dependence": value, "mediator": start + rows}
-            parts.append(select(part, kept))
-        start += len(smaller.sets)
-    entries = concatenate(parts)
-    order = np.argsort(entries["mediator"] * len(counter.counts) + entries["item"])
-    return _Buckets(mediators, select(entries, order))
 
 
 def _most_together(counter: Counter, max_pair_support: Threshold | None) -> int:

@@ -7,24 +7,29 @@ use basketry_core::negative::{self as core, Extension, Queries};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 
-use crate::arrow::{Labels, Table, floats, integers, lists};
+use crate::arrow::{Labels, Table, integers, lists};
 use crate::baskets::Encoded;
 use crate::job::Job;
 
 #[pymodule(submodule)]
 pub mod negative {
     #[pymodule_export]
-    use super::{afford, companions, count, extend, label, shared_company};
+    use super::{afford, companions, count, extend, label};
 }
 
 /// The cells of a NumPy array of `int64` codes, where -1 stands for [`MISSING`].
-struct Codes {
-    cells: Vec<u32>,
+pub struct Codes {
+    pub cells: Vec<u32>,
     /// The length of the first axis.
     len: usize,
 }
 
 impl Codes {
+    /// The rows of a matrix of two columns.
+    pub fn pairs(&self) -> &[[u32; 2]] {
+        self.cells.as_chunks().0
+    }
+
     /// The rows of a matrix, which may have no columns.
     fn rows(&self) -> impl Iterator<Item = &[u32]> {
         let width = self.cells.len() / self.len.max(1);
@@ -63,21 +68,6 @@ fn companions(
     let found = job.run(|it| core::companions(baskets, &queries, &among.cells, limits, it))?;
     let columns = [("query", found.query), ("item", found.item), ("count", found.count)];
     Ok((found.done, Table::new(columns.map(|(name, values)| (name, integers(values))))))
-}
-
-#[pyfunction]
-fn shared_company(
-    data: &Encoded,
-    pairs: Codes,
-    among: Codes,
-    job: Job,
-) -> PyResult<(Table, Table)> {
-    let pairs = bytemuck::cast_slice(&pairs.cells);
-    let found = job.run(|it| core::shared_company(&data.baskets, pairs, &among.cells, it))?;
-    let similarity = floats(found.iter().map(|it| it.similarity).collect());
-    let mediators = found.iter().flat_map(|it| it.mediators).map(|code| code as i32 as i64);
-    let mediators = integers(mediators.collect());
-    Ok((Table::new([("similarity", similarity)]), Table::new([("mediators", mediators)])))
 }
 
 #[pyfunction]

@@ -4,12 +4,12 @@ use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 /// A sum of probabilities ends at a term this much smaller than itself.
-const NEGLIGIBLE: f64 = 1e-17;
+pub(crate) const NEGLIGIBLE: f64 = 1e-17;
 /// Probabilities whose logarithms are this close differ only by rounding.
 const ROUNDING: f64 = 1e-10;
 
 /// `ln k! - (k ln k - k)`: what is left of a log-factorial without the terms that cancel.
-fn stirling_rest(k: i64) -> f64 {
+pub(crate) fn stirling_rest(k: i64) -> f64 {
     fn compute(k: i64) -> f64 {
         let x = k as f64;
         if k < 20 {

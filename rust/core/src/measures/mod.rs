@@ -2,7 +2,7 @@
 
 mod basis;
 mod expected;
-mod hypergeometric;
+pub(crate) mod hypergeometric;
 mod nearest;
 mod productive;
 mod recount;

@@ -3,10 +3,8 @@
 //! These patterns are infrequent, so no search finds their counts. They are counted from the data,
 //! many at a time.
 
-mod company;
 mod extend;
 mod queries;
 
-pub use company::{Company, shared_company};
 pub use extend::{Extension, extend};
 pub use queries::{Companions, Queries, companions, count_queries};

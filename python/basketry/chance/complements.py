@@ -1,0 +1,184 @@
+"""Pairs of items that are together more often than the sizes of their baskets explain."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from basketry import _core
+from basketry.chance.expected import Expectation, as_array, log_poisson_tail, not_below
+from basketry.chance.pairs import (
+    ALPHA,
+    COLUMNS,
+    ITEM,
+    asked_for,
+    best_first,
+    described,
+    discoveries,
+    holding,
+)
+from basketry.errors import Suggestion
+from basketry.items import Items, Label
+from basketry.levelwise.arrays import Array
+from basketry.levelwise.blocks import Block, Schema, concatenate, height, select
+from basketry.levelwise.counting import Counter
+from basketry.mining.query import ItemsetQuery
+from basketry.run.call import Call, Miner
+from basketry.run.checks import MAX_RESULTS, Threshold
+from basketry.run.miner import miner
+from basketry.run.options import SHARED, number
+
+DEFAULT_COUNT = 5
+# Pairs are judged about this many at a time.
+_BLOCK_ROWS = 1 << 17
+
+_COMPLEMENTS = Miner(
+    "complements",
+    "No pair allowed is together more often than chance and the sizes of its baskets explain.",
+    stricter={"min_lift": [2, 5], "alpha": [0.001]},
+)
+
+
+@miner(
+    _COMPLEMENTS,
+    min_count=SHARED["min_count"].meant_as(
+        f"The fewest baskets with a pair, and customers if known; by default {DEFAULT_COUNT}."
+    ),
+    min_lift=number("The least count over the expected count.", high=math.inf),
+    alpha=ALPHA,
+    item=ITEM,
+)
+def complements(
+    call: Call,
+    *,
+    min_support: Threshold | None = None,
+    min_count: int | None = None,
+    min_lift: Threshold = 1.25,
+    alpha: Threshold | None = 0.05,
+    item: Label | None = None,
+    top: int | None = None,
+    excluding: Items = (),
+    max_results: int | None = MAX_RESULTS,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> pl.DataFrame:
+    """Find pairs of items that go together beyond chance, best first.
+
+    Large baskets hold everything, so a pair is compared with what baskets of the same sizes would
+    give. Where customers are known, each counts once as evidence, however often they return.
+
+    Returns:
+        `item_a`, `item_b`, `count`, `expected_count`, their ratio `adjusted_lift`, the usual
+        `lift`, `p_adjusted`, and `score`, which grows with both the ratio and the evidence. Baskets
+        that know them add `customers`, `extra_value`, `category_a` and `category_b`.
+
+    Examples:
+        >>> rows = [["gin", "tonic"]] * 20 + [[a, b] for a in "abcdefg" for b in "hijklmn"]
+        >>> complements(rows).select("item_a", "item_b", "count").rows()
+        [('gin', 'tonic', 20)]
+    """
+    counter, least = Counter(call), call.min_count or DEFAULT_COUNT
+    customers, schema = call.baskets.customers(), _schema(call)
+    items = np.flatnonzero(counter.counts >= least)
+    level, tests = 1.0 if alpha is None else float(alpha), math.comb(len(items), 2)
+    asked = asked_for(call, item)
+    pairs = None if asked is None else _promising(call, items, least, level)
+    if asked is None or pairs is None:
+        return described(counter, schema, None)
+    pairs["evidence"], pairs["mean"] = pairs["count"], pairs["expected_count"]
+    if customers is not None:
+        pairs = _by_customer(call, pairs, customers.to_numpy().astype(np.int64))
+    pairs = holding(discoveries(pairs, tests, level), asked)
+    pairs["adjusted_lift"] = pairs["count"] / pairs["expected_count"]
+    pairs = _strong(call, select(pairs, pairs["evidence"] >= least), float(min_lift))
+    seen, mean = pairs["evidence"], pairs["mean"]
+    pairs = best_first(pairs | {"score": 2 * (seen * np.log(seen / mean) - seen + mean)}, top)
+    call.admit(height(pairs))
+    if call.baskets.core.has_values:
+        pairs["extra_value"] = _extra_value(call, pairs)
+    return described(counter, schema, pairs)
+
+
+def _schema(call: Call) -> Schema:
+    schema = {**COLUMNS, "score": "float64"}
+    if "customer" in call.baskets.context:
+        schema["customers"] = "int64"
+    if call.baskets.core.has_values:
+        schema["extra_value"] = "float64"
+    return schema
+
+
+def _frequent_pairs(call: Call, least: int) -> Iterator[Block]:
+    """Each `pair` with a `count` of `least` or more, in blocks, as the search finds them."""
+    query = ItemsetQuery(min_count=least, min_size=2, max_size=2)
+    scan = _core.mining.Scan(call.baskets.labelled_by_code().core, query, call.job.threads)
+
+    def block(parts: list[pl.DataFrame]) -> Block:
+        found = pl.concat(parts, rechunk=False)
+        codes = found["items"].explode().cast(pl.Int64).to_numpy()
+        return {"pair": codes.reshape(-1, 2), "count": found["count"].to_numpy()}
+
+    parts, waiting = [], 0
+    for part, done, total in scan:
+        call.job.tick(done, total)
+        if part is not None:
+            parts.append(pl.DataFrame(part))
+            waiting += parts[-1].height
+        if waiting >= _BLOCK_ROWS:
+            yield block(parts)
+            parts, waiting = [], 0
+    if waiting:
+        yield block(parts)
+
+
+def _promising(call: Call, items: Array, least: int, level: float) -> Block | None:
+    """The frequent pairs whose adjusted p-value could stay within `level`, with its `log_p`.
+
+    Counting customers in place of baskets lowers no p-value that is below one half.
+    """
+    expectation, blocks = Expectation(call.baskets, items, call.job), []
+    highest, judged, kept = math.log(level) if 0 < level < 0.5 else 0, 0, 0
+    for block in _frequent_pairs(call, least):
+        judged += height(block)
+        call.foresee(judged)
+        block["expected_count"] = expectation.of(block["pair"])
+        if highest:
+            block = select(block, block["count"] > block["expected_count"])
+        block["log_p"] = log_poisson_tail(block["count"], block["expected_count"], call.job)
+        blocks.append(select(block, block["log_p"] <= highest))
+        kept += height(blocks[-1])
+        call.hold(kept, "pairs to test")
+    if not kept:
+        return None
+    pairs = concatenate(blocks)
+    if not highest:
+        return pairs
+    # No discovery has a p-value above the level times the share of the tests that could be one.
+    return select(pairs, pairs["log_p"] <= highest + math.log(kept / math.comb(len(items), 2)))
+
+
+def _by_customer(call: Call, pairs: Block, customers: Array) -> Block:
+    """The same tests, with each customer as one observation."""
+    core, job = call.baskets.core, call.job
+    seen = as_array(_core.chance.pair_customers(core, pairs["pair"], customers, job))
+    mean = pairs["expected_count"] * (seen / pairs["count"])
+    log_p = log_poisson_tail(seen, mean, job)
+    return pairs | {"customers": seen, "evidence": seen, "mean": mean, "log_p": log_p}
+
+
+def _strong(call: Call, pairs: Block, min_lift: float) -> Block:
+    """The pairs that reach `min_lift`."""
+    if height(pairs):
+        highest = math.floor(pairs["adjusted_lift"].max() * 1000) / 1000
+        reason = f"The highest adjusted lift of a pair that passes the test is {highest:g}."
+        call.why_empty = lambda _: (reason, [Suggestion({"min_lift": highest})])
+    return select(pairs, not_below(pairs["adjusted_lift"], min_lift))
+
+
+def _extra_value(call: Call, pairs: Block) -> Array:
+    """What the two items are worth in the baskets that chance does not explain."""
+    units = as_array(_core.chance.pair_values(call.baskets.core, pairs["pair"], call.job))
+    mean = units / 10.0 ** (call.baskets.decimals or 0) / pairs["count"]
+    extra: Array = (pairs["count"] - pairs["expected_count"]) * mean
+    return extra

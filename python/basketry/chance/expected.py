@@ -1,0 +1,43 @@
+"""The count that chance would give, when baskets are compared only with those of like size."""
+
+import numpy as np
+import polars as pl
+
+from basketry import _core
+from basketry.coded import CodedBaskets
+from basketry.levelwise.arrays import Array
+from basketry.run.job import Job
+
+# A number within this share of an expected count equals it.
+ROUNDING = _core.chance.ROUNDING
+
+
+def as_array(table: _core.Table) -> Array:
+    """The one column of a result of the core."""
+    return pl.DataFrame(table).to_series().to_numpy()
+
+
+class Expectation:
+    """Expected counts of pairs of some distinct items. Items are codes."""
+
+    def __init__(self, baskets: CodedBaskets, items: Array, job: Job) -> None:
+        self._core, self._job = _core.chance.Expectation(baskets.core, items, job), job
+
+    def of(self, pairs: Array) -> Array:
+        """The expected count of each row of a matrix of two columns."""
+        return as_array(self._core.pairs(np.ascontiguousarray(pairs), self._job))
+
+
+def log_poisson_tail(counts: Array, means: Array, job: Job, *, upper: bool = True) -> Array:
+    """The logarithm of the chance of each count or more; unless `upper`, of each or fewer."""
+    return as_array(_core.chance.poisson(counts, means, upper, job))
+
+
+def not_below(values: Array, bound: Array | float) -> Array:
+    """Where the values reach the bound, if one of the two rests on an expected count."""
+    return values >= bound * (1 - ROUNDING)
+
+
+def not_above(values: Array, bound: Array | float) -> Array:
+    """Where the values stay within the bound, if one of the two rests on an expected count."""
+    return values <= bound * (1 + ROUNDING)
