@@ -2,6 +2,9 @@
 
 import inspect
 import pickle
+import sys
+import threading
+from pathlib import Path
 
 import basketry as bk
 import numpy as np
@@ -73,7 +76,8 @@ def test_itemsets_are_mlxtends(table, name, min_support, use_colnames, max_len):
     found = getattr(ours, name)(typed, max_len=max_len, **options)
 
     assert supports(found) == expected
-    assert dict(found.dtypes) == {"support": float, "itemsets": object}
+    if expected:
+        assert dict(found.dtypes) == {"support": float, "itemsets": object}
     assert all(type(items) is frozenset for items in found["itemsets"])
     if name == "apriori" and expected:
         pd.testing.assert_frame_equal(found, theirs.apriori(plain, max_len=max_len, **options))
@@ -100,9 +104,7 @@ def test_rules_are_mlxtends_with_those_on_the_threshold(
 
     expected = theirs.association_rules(itemsets, min_threshold=threshold - 1e-9, **options)
     assert list(found.columns) == list(expected.columns)
-    pd.testing.assert_frame_equal(
-        in_order(found), in_order(expected), check_dtype=bool(len(found)), rtol=1e-9, atol=1e-12
-    )
+    pd.testing.assert_frame_equal(in_order(found), in_order(expected), rtol=1e-9, atol=1e-12)
     if metric in columns and not support_only:
         assert (found[metric] >= threshold).all()
 
@@ -188,6 +190,43 @@ def test_tables_without_cells_have_no_itemsets():
         assert ours.apriori(table).shape == (0, 2)
 
 
+@pytest.mark.parametrize("name", MINERS)
+def test_an_empty_result_has_mlxtends_types(name):
+    pd.testing.assert_frame_equal(getattr(ours, name)(ABC, 1), getattr(theirs, name)(ABC, 1))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the threads from /proc")
+def test_one_thread_leaves_the_pools_of_other_libraries_idle():
+    def ticks_by_thread():
+        stats = {int(task.name): task / "stat" for task in Path("/proc/self/task").iterdir()}
+        del stats[threading.get_native_id()]
+        return {
+            thread: int(stat.read_text().rpartition(")")[2].split()[11])
+            for thread, stat in stats.items()
+        }
+
+    table = pd.DataFrame(np.ones((2, 19), bool))
+    before = ticks_by_thread()
+
+    assert len(ours.fpgrowth(table, threads=1)) == 2**19 - 1
+
+    # The search's own thread has ended. A sort by Polars would have kept others at work.
+    assert all(ticks - before.get(thread, 0) <= 1 for thread, ticks in ticks_by_thread().items())
+
+
+def test_the_ways_out_of_too_many_results_are_mlxtends_keywords_and_work():
+    table = pd.DataFrame(np.random.default_rng(0).random((70, 9)) < 0.7)
+
+    with pytest.raises(bk.TooManyResults) as raised:
+        ours.fpgrowth(table, 0.01, max_results=50)
+
+    assert raised.value.limit == 50
+    assert not any(word in str(raised.value) for word in ("min_count", "max_size", "top"))
+    assert raised.value.suggestions
+    for options in raised.value.suggestions:
+        assert 0 < len(ours.fpgrowth(table, **{"min_support": 0.01} | options)) <= 50
+
+
 def test_too_many_results_are_refused():
     with pytest.raises(bk.TooManyResults, match="max_len"):
         ours.fpgrowth(pd.DataFrame(np.ones((2, 40), bool)))
@@ -219,3 +258,24 @@ def test_the_encoder_is_mlxtends(rows):
     )
     with pytest.raises(KeyError):
         encoder.transform([["z"]])
+
+
+def test_the_encoder_keeps_the_index_of_a_series_as_mlxtend_does():
+    rows = pd.Series([["tea", "jam"], ["tea"]], index=["A7", "B2"])
+
+    found, expected = (
+        kind().set_output(transform="pandas").fit_transform(rows)
+        for kind in (ours.TransactionEncoder, TheirEncoder)
+    )
+
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_the_encoder_takes_rows_that_are_iterators():
+    rows = [["tea", "jam"], ["tea"]]
+    expected = TheirEncoder().fit(rows).transform([iter(row) for row in rows]).tolist()
+
+    encoder = ours.TransactionEncoder()
+
+    assert encoder.fit_transform(map(iter, rows)).tolist() == expected
+    assert encoder.transform([iter(row) for row in rows]).tolist() == expected

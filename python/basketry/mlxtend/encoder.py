@@ -30,9 +30,18 @@ class TransactionEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.columns_mapping_ = {item: at for at, item in enumerate(self.columns_)}
         return self
 
-    def transform(self, X: Iterable[Collection[Any]], sparse: bool = False) -> Any:
+    def transform(self, X: Iterable[Iterable[Any]], sparse: bool = False) -> Any:
         """A NumPy array, or a SciPy CSR matrix if `sparse`. An unknown item is a `KeyError`."""
-        baskets = list(X)
+        return self._table(_collections(X), sparse)
+
+    def fit_transform(self, X: Iterable[Iterable[Any]], sparse: bool = False) -> Any:
+        """Learn the items, and encode the same baskets."""
+        baskets = _collections(X)
+        # With `set_output`, `transform` would give a frame that lacks the index of `X`.
+        self.fit(baskets)
+        return self._table(baskets, sparse)
+
+    def _table(self, baskets: list[Collection[Any]], sparse: bool) -> Any:
         sizes = np.fromiter(map(len, baskets), np.intp, len(baskets))
         rows = np.repeat(np.arange(len(baskets)), sizes)
         items = chain.from_iterable(baskets)
@@ -44,11 +53,6 @@ class TransactionEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         table[rows, columns] = True
         return table
 
-    def fit_transform(self, X: Iterable[Collection[Any]], sparse: bool = False) -> Any:
-        """Learn the items, and encode the same baskets."""
-        baskets = list(X)
-        return self.fit(baskets).transform(baskets, sparse=sparse)
-
     def inverse_transform(self, array: Any) -> list[list[Any]]:
         """The lists of items that a one-hot table stands for."""
         table = array.toarray() if hasattr(array, "toarray") else np.asarray(array)
@@ -58,3 +62,8 @@ class TransactionEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """The column names that `set_output(transform="pandas")` uses."""
         check_is_fitted(self, "columns_")
         return np.fromiter(self.columns_, object)
+
+
+def _collections(baskets: Iterable[Iterable[Any]]) -> list[Collection[Any]]:
+    """Baskets that have a length, and can be read twice."""
+    return [basket if isinstance(basket, Collection) else list(basket) for basket in baskets]

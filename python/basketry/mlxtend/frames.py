@@ -35,7 +35,7 @@ def checked_cells(df: pd.DataFrame, null_values: bool) -> Any:
     if df.size == 0:
         return np.zeros(df.shape, bool)
     kinds = set(df.dtypes)
-    sparse = all(isinstance(it, pd.SparseDtype) and it.fill_value == 0 for it in kinds)
+    sparse = all(isinstance(kind, pd.SparseDtype) and kind.fill_value == 0 for kind in kinds)
     cells: Any = df.sparse.to_coo() if sparse else df.to_numpy()  # type: ignore[attr-defined]
     if not all(map(pd.api.types.is_bool_dtype, kinds)):
         message = "DataFrames with non-bool types are slower to check. Use df.astype(bool)."
@@ -84,12 +84,19 @@ def frozensets(itemsets: pl.Series, names: Objects, job: Job) -> tuple[NDArray[n
     for size in np.flatnonzero(np.bincount(sizes)):
         rows = np.flatnonzero(sizes == size)
         columns = positions[starts[rows] + np.arange(size)[:, None]]
-        table = pl.DataFrame(list(map(pl.Series, columns)))
-        ascending = table.with_row_index().sort(table.columns).select("index")
-        for batch in ascending.iter_slices(_BATCH):
-            taken = batch.to_series().to_numpy()
+        ascending = _ascending(columns)
+        for taken in np.split(ascending, range(_BATCH, len(rows), _BATCH)):
             made = slice(done, done := done + len(taken))
             order[made] = rows[taken]
             sets[made] = objects(map(frozenset, zip(*names[columns[:, taken]], strict=True)))
             job.tick(done, len(sizes))
     return order, sets
+
+
+def _ascending(columns: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The order of a table's rows. Polars would sort on every core, whatever `threads` says."""
+    order = np.arange(columns.shape[1])
+    # NumPy sorts narrow integers by radix. Python answers Ctrl-C between the columns.
+    for column in columns[::-1].astype(np.min_scalar_type(columns.max())):
+        order = order[np.argsort(column[order], kind="stable")]
+    return order

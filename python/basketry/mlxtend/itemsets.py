@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import polars as pl
 
 from basketry.baskets import as_coded
-from basketry.errors import TooManyResults
+from basketry.errors import Advised, OutOfMemory, Suggestion, TooManyResults
 from basketry.mining.itemsets import frequent_itemsets, maximal_itemsets
 from basketry.mlxtend.frames import checked_cells, frozensets, objects
 from basketry.reading.options import Options
@@ -15,16 +16,20 @@ from basketry.run.job import Job
 from basketry.run.miner import MinerFunction, quietly
 
 
-def _in_mlxtend_terms(error: TooManyResults, total: int) -> TooManyResults:
-    """The error with those of its ways out that mlxtend has a keyword for."""
+def _reword(error: Advised, total: int) -> None:
+    """Keep those of an error's ways out that mlxtend has a keyword for, under that keyword."""
     ways = []
     for way in error.ways:
-        if count := way.options.get("min_count"):
-            ways.append(replace(way, options={"min_support": count / total}))
-        elif size := way.options.get("max_size"):
-            ways.append(replace(way, options={"max_len": size}))
+        match way:
+            case Suggestion(options={"min_count": count}):
+                ways.append(replace(way, options={"min_support": count / total}))
+            case Suggestion(options={"max_size": size}):
+                ways.append(replace(way, options={"max_len": size}))
+            case Suggestion(function="maximal_itemsets"):
+                ways.append(replace(way, function="fpmax"))
     error.ways = ways
-    return error
+    if not ways:
+        error.closing = f"Raise min_support, or lower max_len. {error.closing}".strip()
 
 
 def _mine(
@@ -37,15 +42,18 @@ def _mine(
     progress: bool | None,
     null_values: bool = False,
     miner: MinerFunction[..., pl.DataFrame] = frequent_itemsets,
+    empty_type: type = float,
 ) -> pd.DataFrame:
+    """`empty_type` is that of `itemsets` in a result without rows, which mlxtend's miners vary."""
     if not 0 < min_support <= 1:
         raise ValueError(
             "`min_support` must be a positive number within the interval `(0, 1]`. "
             f"Got {min_support}."
         )
     cells = checked_cells(df, null_values)
+    empty = pd.DataFrame({"support": np.empty(0), "itemsets": np.empty(0, empty_type)})
     if df.size == 0:
-        return pd.DataFrame({"support": pd.Series(dtype=float), "itemsets": objects(())})
+        return empty
     size = int(min(max_len, df.shape[1])) if max_len else None
     with Job(threads, progress) as job:
         baskets = as_coded(cells, job, Options(layout="onehot"))
@@ -53,8 +61,11 @@ def _mine(
             found = quietly(
                 miner, baskets, job, min_support=min_support, max_size=size, max_results=max_results
             )
-        except TooManyResults as error:
-            raise _in_mlxtend_terms(error, len(df)) from None
+        except (TooManyResults, OutOfMemory) as error:
+            _reword(error, len(df))
+            raise
+        if found.is_empty():
+            return empty
         names = objects(df.columns if use_colnames else range(df.shape[1]))
         order, sets = frozensets(found["items"], names, job)
     return pd.DataFrame({"support": found["count"].to_numpy()[order] / len(df), "itemsets": sets})
@@ -95,7 +106,9 @@ def apriori(
            support          itemsets
         0      1.0  frozenset({tea})
     """
-    return _mine(df, min_support, use_colnames, max_len, max_results, threads, progress)
+    return _mine(
+        df, min_support, use_colnames, max_len, max_results, threads, progress, empty_type=object
+    )
 
 
 def fpgrowth(

@@ -80,6 +80,9 @@ def association_rules(
             return METRICS[metric](a, x, y, total) >= min_threshold
 
         rules = _splits(sets, given, passes, limit, job)
+    if not rules.size:
+        # mlxtend gives these columns no types.
+        return pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
     a, x, y = counts[rules]
     if support_only:
         metrics = dict.fromkeys(return_metrics, np.full(len(a), np.nan)) | {"support": a}
@@ -112,10 +115,13 @@ def _coded(sets: Collection[frozenset[Any]]) -> tuple[NDArray[np.intp], NDArray[
 
 
 def _too_many(limit: int | None) -> TooManyResults:
-    return TooManyResults(
+    error = TooManyResults(
         f"There are more than {limit:,} rules. Raise min_threshold, or mine the itemsets with a "
-        "higher min_support or a lower max_len. To get them all, raise max_results."
+        "higher min_support or a lower max_len.",
+        closing="To get them all, raise max_results.",
     )
+    error.limit = limit
+    return error
 
 
 def _subsets_lacking(
@@ -125,8 +131,7 @@ def _subsets_lacking(
     sizes, codes, names = _coded(sets)
     if limit is not None and _split_counts(sizes).sum() > limit:
         raise _too_many(limit)
-    cells = pl.DataFrame({"row": np.repeat(np.arange(len(sizes)), sizes), "code": codes})
-    baskets = as_coded(cells.group_by("row").agg("code")["code"], job)
+    baskets = as_coded([row.tolist() for row in np.split(codes, sizes.cumsum()[:-1])], job)
     subsets = table_of(baskets, ItemsetQuery(min_count=1), job)["items"]
     return list(filterfalse(sets.__contains__, frozensets(subsets, names, job)[1]))
 
