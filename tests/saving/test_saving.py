@@ -4,6 +4,8 @@ import csv
 import datetime as dt
 import json
 import math
+import os
+import subprocess
 import sys
 from decimal import Decimal
 
@@ -17,6 +19,10 @@ from polars.testing import assert_frame_equal
 
 ENDINGS = ["parquet", "csv", "xlsx", "json"]
 each_format = pytest.mark.parametrize("ending", ENDINGS)
+JSON_HEAD = (
+    '{"format": "basketry-table", "version": 1, "columns": [{"name": "a", "type": "int64"}]'
+    ', "rows": ['
+)
 MOMENT = dt.datetime(2024, 10, 27, 1, 30, 0, 123456)
 COLUMNS = [
     pl.Series("items", [["a,b", "=1+1"], [], None, ['"', "[", "\\", "\n", " x "]]),
@@ -89,8 +95,65 @@ def test_any_text_and_number_survives(rows, ending, tmp_path):
 @each_format
 def test_text_that_looks_like_an_escape_survives(ending, tmp_path):
     text = ["_x0041_", "<r>a</r>", "&amp;", "", " ", "\x01", "\\u0041", "#N/A"]
+    text += ["_x005F_x0041_", "_x0041_x0042_x0043_", "_x0041\r", "_x0041\u2060_x0041_", "null"]
     table = pl.DataFrame({"item": text, "items": [[it] for it in text]})
     assert_round_trip(table, tmp_path / f"saved.{ending}")
+
+
+@each_format
+def test_an_enum_of_many_labels_survives(ending, tmp_path):
+    labels = pl.Enum([f"🍵 label_x0041_x0042_ {n}" for n in range(5_000)])
+    table = pl.DataFrame([labels.categories.tail(2).cast(labels).alias("item")])
+    assert_round_trip(table, tmp_path / f"saved.{ending}")
+
+
+@each_format
+def test_odd_headings_and_empty_rows_survive(ending, tmp_path):
+    names = [" a ", "A", "a", "1", "_x005F_x0041_", "format"]
+    table = pl.DataFrame({name: [None, 1, None, 2, None, None] for name in names})
+    assert_round_trip(table, tmp_path / f"saved.{ending}")
+    assert_round_trip(table.head(1), tmp_path / f"saved.{ending}")
+
+
+def test_json_that_another_program_laid_out_is_read(tmp_path):
+    table, path = pl.DataFrame(COLUMNS), tmp_path / "a.json"
+    bk.write(table, path)
+    saved = path.read_bytes()
+    for content in (
+        saved.replace(b"\n", b"\r\n"),
+        json.dumps(json.loads(saved), indent=2).encode(),
+    ):
+        path.write_bytes(content)
+        assert_frame_equal(bk.read_results(path), table, check_exact=True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_a_million_rules_in_json_are_read_in_little_memory(tmp_path):
+    rules = bk.association_rules(bk.sample(500), top=10)
+    bk.write(rules, tmp_path / "a.json")
+    head, *rows, end = (tmp_path / "a.json").read_text().splitlines()
+    with (tmp_path / "a.json").open("w") as file:
+        file.writelines([head, "\n", *["\n".join(rows) + ",\n"] * 99_999, "\n".join([*rows, end])])
+    script = (
+        "import basketry as bk; rules = bk.read_results('a.json');"
+        "peak = open('/proc/self/status').read().split('VmHWM:')[1];"
+        "print(len(rules), rules['count'].sum(), peak)"
+    )
+
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, stdout=subprocess.PIPE)
+
+    height, count, peak_kb = map(int, done.stdout.split()[:3])
+    assert (height, count) == (1_000_000, 100_000 * rules["count"].sum())
+    assert peak_kb < 700_000
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs named pipes")
+def test_a_named_pipe_is_written_to_and_stays_a_pipe(tmp_path):
+    os.mkfifo(path := tmp_path / "a.csv")
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        bk.write(pl.DataFrame({"a": [1]}), path)
+        assert reader.read() == "a\n1\n"
+    assert path.is_fifo()
 
 
 def test_other_programs_read_the_files(tmp_path):
@@ -100,7 +163,7 @@ def test_other_programs_read_the_files(tmp_path):
     with (tmp_path / "a.csv").open(encoding="utf-8") as file:
         assert list(csv.reader(file)) == [table.columns, ['["crème","tea"]', "2", "inf"]]
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
-    assert list(sheet.values) == [tuple(table.columns), ('["crème","tea"]', 2, "inf")]
+    assert list(sheet.values) == [tuple(table.columns), ("crème, tea", 2, "inf")]
     saved = json.loads((tmp_path / "a.json").read_bytes())
     assert (saved["format"], saved["version"]) == ("basketry-table", 1)
     assert saved["rows"] == [{"items": ["crème", "tea"], "count": 2, "lift": "inf"}]
@@ -127,7 +190,14 @@ def test_a_failed_write_leaves_the_old_file(ending, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "table", [pl.select(a=pl.int_range(1_048_576)), pl.DataFrame({"a": ["x" * 40_000]})]
+    "table",
+    [
+        pl.select(a=pl.int_range(1_048_576)),
+        pl.DataFrame({"a": ["x" * 40_000]}),
+        pl.DataFrame({"a": ["🍵" * 20_000]}),
+        pl.DataFrame({"a": [["🍵"] * 9_000]}),
+        pl.DataFrame({"🍵" * 20_000: [1]}),
+    ],
 )
 def test_too_much_for_excel_is_an_error(table, tmp_path):
     with pytest.raises(bk.InputError, match=r"Excel holds.*\.parquet"):
@@ -145,6 +215,12 @@ def test_a_private_file_behind_a_link_stays_so(tmp_path):
 
 
 @each_format
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse the name")
+def test_a_name_that_is_not_unicode_works(ending, tmp_path):
+    assert_round_trip(pl.DataFrame({"a": [1]}), tmp_path / f"\udcff.{ending}")
+
+
+@each_format
 def test_a_lazy_table_is_saved(ending, tmp_path):
     bk.write(pl.LazyFrame({"items": [[1, 2]]}), tmp_path / f"a.{ending}")
     assert bk.read_results(tmp_path / f"a.{ending}").rows() == [([1, 2],)]
@@ -158,6 +234,8 @@ def test_a_lazy_table_is_saved(ending, tmp_path):
         ("a.json", "[]", "not a table saved"),
         ("a.json", '{"format": "basketry-table", "version": 1}', "a.json"),
         ("a.json", '{"format": ', "damaged"),
+        ("a.json", JSON_HEAD + '\n{"a":1}', "end is missing"),
+        ("a.json", JSON_HEAD + '\n{"a":1},\n{"a"\n]}', "damaged"),
         ("a.csv", "a::new\n1\n", "unknown"),
         ("a.csv", "a::int64\nx\n", "damaged"),
         ("a.xlsx", "text", "damaged"),

@@ -30,10 +30,17 @@ def write(table: pl.DataFrame, path: Path) -> None:
 def stream(table: pl.DataFrame, file: IO[bytes]) -> None:
     cells = [_cells(at, dtype).alias(str(at)) for at, dtype in enumerate(table.dtypes)]
     header = pl.Series([_heading(column) for column in table]).str.replace(_GUARDED, "'$1")
-    file.write(pl.DataFrame(schema=header.to_list()).write_csv().encode())
+    _write_all(file, pl.DataFrame(schema=header.to_list()).write_csv())
     # Python writes the text, so that a closed pipe or a full disk raises its usual error.
     for part in table.iter_slices(100_000):
-        file.write(part.select(cells).write_csv(include_header=False).encode())
+        _write_all(file, part.select(cells).write_csv(include_header=False))
+
+
+def _write_all(file: IO[bytes], text: str) -> None:
+    """An unbuffered file, as standard output is under `python -u`, may take only a part."""
+    rest = memoryview(text.encode())
+    while rest:
+        rest = rest[file.write(rest) :]
 
 
 def _heading(column: pl.Series) -> str:
@@ -46,8 +53,10 @@ def _heading(column: pl.Series) -> str:
 
 def read(path: Path) -> pl.DataFrame:
     columns = []
-    # Polars would leave the quotes in a header doubled.
-    for headed in pl.read_csv(path, has_header=False, infer_schema=False, glob=False):
+    with path.open("rb") as file:
+        # Polars would leave the quotes in a header doubled.
+        texts = pl.read_csv(file, has_header=False, infer_schema=False)
+    for headed in texts:
         heading, cells = headed[0] or "", headed[1:]
         name, marked, kind = heading.removeprefix("'").rpartition(_MARK)
         name, dtype = (name, named_type(kind)) if marked else (kind, _suggested(kind, cells))

@@ -1,10 +1,14 @@
 """Replaces a file all at once."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# Errors of writing, which come without the name of the file.
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -13,6 +17,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).expanduser().resolve()
     draft = target.with_name(f".basketry-{os.urandom(6).hex()}.part")
     try:
+        if target.is_fifo() or target.is_char_device():
+            # A pipe or a device must stay one, and has no old content to keep.
+            yield target
+            return
         draft.touch(exist_ok=False)
         if target.exists():
             # A folder or a read-only file fails here, before the work.
@@ -23,7 +31,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             os.fsync(written.fileno())
         draft.replace(target)
     except OSError as error:
-        if error.filename == str(draft):
+        if error.errno in _NO_ROOM or str(error.filename) == str(draft):
             error.filename = os.fspath(path)
         raise
     finally:

@@ -70,9 +70,9 @@ def named_type(name: str) -> pl.DataType:
     return _SIMPLE[name]
 
 
-def check_version(kind: object, version: object) -> None:
+def check_version(kind: object, version: object, latest: int = VERSION) -> None:
     """Refuse a file that another program, or a later version of this one, wrote."""
     if kind != FORMAT:
         raise InputError("it is not a table saved by `write`. For a file of baskets, use `read`.")
-    if str(version) != str(VERSION):
-        raise InputError(f"it has format version {version}, not {VERSION}. Upgrade basketry.")
+    if str(version) not in map(str, range(1, latest + 1)):
+        raise InputError(f"it has format version {version}, not {latest}. Upgrade basketry.")
