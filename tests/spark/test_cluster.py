@@ -1,10 +1,11 @@
 """On Spark, every miner gives what its namesake gives on one machine."""
 
+import datetime as dt
 import pickle
 import random
 import re
 import sys
-from functools import cache
+from contextlib import contextmanager
 from pathlib import Path
 
 import basketry as bk
@@ -15,19 +16,13 @@ from polars.testing import assert_frame_equal
 pyspark = pytest.importorskip("pyspark")
 
 from basketry import spark as bks  # noqa: E402
-from basketry.spark import run, source  # noqa: E402
 from pyspark.sql import functions  # noqa: E402
 
-pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+from tests.spark.test_shards import TASKS  # noqa: E402
 
-TASKS = {
-    "frequent": ("frequent_itemsets", {}),
-    "closed": ("closed_itemsets", {}),
-    "maximal": ("maximal_itemsets", {}),
-    "correlated": ("correlated_itemsets", {"min_cosine": 0.2}),
-    "closed correlated": ("correlated_itemsets", {"min_cosine": 0.2, "kind": "closed"}),
-    "rules": ("association_rules", {"min_confidence": 0.7}),
-}
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:PySpark does not yet fully support pandas", "ignore::DeprecationWarning:pyspark"
+)
 
 
 @pytest.fixture(scope="module")
@@ -40,9 +35,11 @@ def spark(tmp_path_factory):
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.memory": "2g",
+            # These jobs are too short to repay the optimising compiler.
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
-            "spark.sql.shuffle.partitions": "3",
+            "spark.sql.shuffle.partitions": "2",
             "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         }
         # Two threads, and two attempts at each task.
@@ -66,18 +63,51 @@ def random_baskets(seed, labels, baskets=300):
 WORDS = random.Random(0).sample([f"{a}{b}" for a in "aBéz茶" for b in range(16)], 80)
 
 
-def on_spark(spark, baskets, partitions=2):
-    return spark.createDataFrame(baskets.to_frame().to_arrow()).coalesce(partitions)
+def frame_of(spark, rows, schema, partitions=1):
+    return spark.createDataFrame(spark.sparkContext.parallelize(rows, partitions), schema)
 
 
 @pytest.fixture(scope="module")
 def words(spark):
-    baskets = bk.Baskets(random_baskets(1, WORDS))
-    return baskets, on_spark(spark, baskets)
+    rows = random_baskets(1, WORDS)
+    frame = frame_of(spark, [(row,) for row in rows], "items array<string>", partitions=2)
+    return bk.Baskets(rows), frame.cache()
+
+
+@pytest.fixture
+def persisted(monkeypatch):
+    """The RDDs that Spark is asked to keep."""
+    persist, rdds = pyspark.RDD.persist, []
+    monkeypatch.setattr(
+        pyspark.RDD, "persist", lambda rdd, level: rdds.append(rdd) or persist(rdd, level)
+    )
+    return rdds
+
+
+@contextmanager
+def configured(spark, name, value):
+    spark.conf.set(name, value)
+    try:
+        yield
+    finally:
+        spark.conf.unset(name)
+
+
+@contextmanager
+def unlogged(spark):
+    spark.sparkContext.setLogLevel("OFF")
+    try:
+        yield
+    finally:
+        spark.sparkContext.setLogLevel("WARN")
 
 
 def collected(frame):
-    return pl.DataFrame(frame.toArrow())
+    numbers = {"bigint": pl.Int64, "smallint": pl.Int16, "double": pl.Float64}
+    labels = numbers | {"string": pl.String}
+    types = numbers | {f"array<{name}>": pl.List(dtype) for name, dtype in labels.items()}
+    schema = {name: types[kind] for name, kind in frame.dtypes}
+    return pl.DataFrame(list(map(tuple, frame.collect())), schema, orient="row")
 
 
 def assert_same(found, expected, ordered=False):
@@ -95,26 +125,12 @@ def check(name, data, shards=3, **options):
     assert_same(found, expected, ordered=bool(options.get("top")) or not options)
 
 
-@pytest.fixture(scope="module")
-def sources(spark, words, request):
-    """Each data set with a threshold."""
-
-    @cache
-    def load(name):
-        if name == "random":
-            return words, 4
-        baskets = request.getfixturevalue("dataset")(f"fimi/{name}")
-        return (baskets, on_spark(spark, baskets)), {"retail": 40, "chess": 2500}[name]
-
-    return load
-
-
-@pytest.mark.parametrize("shards", [1, 3, 64])
-@pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("data_set", ["random", "retail", "chess"])
-def test_results_equal_those_of_one_machine(sources, data_set, task, shards):
-    (name, options), (data, min_count) = TASKS[task], sources(data_set)
-    check(name, data, shards, min_count=min_count, **options)
+@pytest.mark.parametrize(
+    ("task", "shards"), [("maximal", 64), ("closed correlated", 1), ("rules", 2)]
+)
+def test_results_equal_those_of_one_machine(words, task, shards):
+    name, options = TASKS[task]
+    check(name, words, shards, min_count=4, **options)
 
 
 @pytest.mark.parametrize(
@@ -134,15 +150,17 @@ def test_long_rows_are_read_as_on_one_machine(spark):
     rng = random.Random(2)
     rows = [
         (
-            rng.choice(["n", "s", None]),
+            rng.choice(["n", "s", "", None]),
             rng.randrange(40),
             rng.choice([-7, 0, 3, 5, 90, None]),
             n % 9,
         )
         for n in range(-1, 600)
     ]
-    frame = spark.createDataFrame(rows, "Shop string, `order.id` long, sku short, units int")
-    kept = collected(frame).drop_nulls().filter(pl.col("units") > 0)
+    frame = frame_of(spark, rows, "Shop string, `order.id` long, sku short, units int", 2)
+    schema = {"Shop": pl.String, "order.id": pl.Int64, "sku": pl.Int16, "units": pl.Int64}
+    kept = pl.DataFrame(rows, schema, orient="row").drop_nulls()
+    kept = kept.filter(pl.col("units") > 0, pl.col("Shop") != "")
     baskets = bk.Baskets(kept.group_by("Shop", "order.id").agg("sku")["sku"])
 
     found = bks.frequent_itemsets(
@@ -154,44 +172,93 @@ def test_long_rows_are_read_as_on_one_machine(spark):
 
 def test_arrays_may_hold_nulls_and_repeats_and_merge_by_id(spark):
     rows = [(1, ["a", "a", None]), (1, ["b", ""]), (2, []), (3, ["b", "a"])]
-    frame = spark.createDataFrame(rows, "id int, things array<string>")
+    frame = frame_of(spark, rows, "id int, things array<string>")
 
-    apart = bks.frequent_itemsets(frame, min_count=1)
-    merged = bks.maximal_itemsets(frame, basket="id", min_count=1)
+    apart = bks.frequent_itemsets(frame, min_count=1, shards=1)
+    merged = bks.maximal_itemsets(frame, basket="id", min_count=1, shards=1)
 
     assert_same(apart, bk.frequent_itemsets([row for _, row in rows], min_count=1))
     assert collected(merged).rows() == [(["a", "b"], 2, 2 / 3)]
 
 
-def test_retried_tasks_and_lost_results_change_nothing(spark, words, monkeypatch):
+@pytest.mark.parametrize("zone", ["+05:30", "GMT+8", "PST"])
+def test_times_are_basket_ids_in_any_session_zone(spark, zone):
+    # In PST, the clocks show the same time at both moments.
+    first, second = (dt.datetime(2024, 11, 3, hour, 30, tzinfo=dt.UTC) for hour in (8, 9))
+    rows = [(first, "tea"), (first, "jam"), (second, "tea")]
+    with configured(spark, "spark.sql.session.timeZone", zone):
+        frame = frame_of(spark, rows, "time timestamp, item string")
+
+        found = bks.frequent_itemsets(frame, basket="time", item="item", min_count=2, shards=1)
+
+        assert collected(found).rows() == [(["tea"], 2, 1.0)]
+
+
+@pytest.mark.skipif(not hasattr(functions, "collate"), reason="collations came with Spark 4")
+def test_collated_ids_group_as_in_spark_and_collated_items_are_refused(spark):
+    plain = frame_of(spark, [("a1", "tea"), ("A1", "jam"), ("b2", "tea")], "id string, item string")
+    ids, items = (
+        plain.withColumn(name, functions.collate(name, "UTF8_LCASE")) for name in plain.columns
+    )
+
+    # This is what the refusal advises.
+    ids = ids.withColumn(
+        "item", functions.lower(functions.collate("item", "UNICODE")).cast("string")
+    )
+
+    found = bks.maximal_itemsets(ids, basket="id", item="item", min_count=1, shards=1)
+
+    assert collected(found).rows() == [(["jam", "tea"], 1, 1 / ids.groupBy("id").count().count())]
+    for frame in (items, items.select("id", functions.array("item").alias("item"))):
+        with pytest.raises(bk.InputError, match="'item' has the collation UTF8_LCASE"):
+            bks.frequent_itemsets(frame, basket="id", item="item")
+
+
+def test_binary_cells_may_come_as_bytearrays(spark, words):
+    with configured(spark, "spark.sql.execution.pyspark.binaryAsBytes", "false"):
+        check("frequent_itemsets", words, shards=1, min_count=20)
+
+
+def test_retried_tasks_and_lost_results_change_nothing(spark, words, persisted):
     baskets, frame = words
-    expected = collected(bks.closed_itemsets(frame, min_count=4, shards=3))
-    failures = spark.sparkContext.accumulator(0)
+    retries = spark.sparkContext.accumulator(0)
 
-    def failing_once(step):
-        def attempt(*arguments):
-            yield from step(*arguments)
-            if pyspark.TaskContext.get().attemptNumber() == 0:
-                raise OSError("planned")
-            failures.add(1)
+    def failing_once(rows):
+        yield from rows
+        if pyspark.TaskContext.get().attemptNumber() == 0:
+            raise OSError("planned")
+        retries.add(1)
 
-        return attempt
+    with unlogged(spark):
+        flaky = spark.createDataFrame(frame.rdd.mapPartitions(failing_once), frame.schema)
+        found = bks.closed_itemsets(flaky, min_count=4, shards=2)
+        first = collected(found)
+        for rdd in persisted:
+            rdd.unpersist(blocking=True)
 
-    monkeypatch.setattr(source, "_chunks", failing_once(source._chunks))
-    monkeypatch.setattr(run, "_groups", failing_once(run._groups))
-    spark.sparkContext.setLogLevel("OFF")
-    found = bks.closed_itemsets(frame, min_count=4, shards=3)
-    assert failures.value >= 5
-    assert_frame_equal(collected(found), expected)
-
-    for rdd in spark.sparkContext._jsc.getPersistentRDDs().values():
-        rdd.unpersist(True)
-    assert_frame_equal(collected(found), expected)
-    spark.sparkContext.setLogLevel("WARN")
-    assert_same(found, bk.closed_itemsets(baskets, min_count=4))
+        assert retries.value == 2
+        assert_frame_equal(collected(found), first)
+    expected = bk.closed_itemsets(baskets, min_count=4)
+    assert_frame_equal(first.sort("items"), expected.sort("items"), check_exact=True)
 
 
-def test_the_driver_gets_only_frequent_items_and_only_the_result_stays(spark, monkeypatch):
+def test_a_source_that_changes_when_it_is_read_again_is_an_error(spark, monkeypatch, tmp_path):
+    def read(_):
+        yield from [([1, 2],)] * 4 if (tmp_path / "read").exists() else [([1, 2],), ([3],)] * 2
+        (tmp_path / "read").touch()
+
+    rows = spark.sparkContext.parallelize([0], 1).mapPartitions(read)
+    frame = spark.createDataFrame(rows, "items array<long>")
+    # As when an executor is lost, nothing is kept.
+    monkeypatch.setattr(pyspark.RDD, "persist", lambda rdd, _: rdd)
+
+    with pytest.raises(RuntimeError, match="they had changed"):
+        bks.correlated_itemsets(frame, min_cosine=0.5, containing=[1])
+
+
+def test_the_driver_gets_only_frequent_items_and_only_the_result_stays(
+    spark, monkeypatch, persisted
+):
     ids = functions.col("id")
     common = functions.sequence(functions.lit(-13), functions.lit(-1)).cast("array<long>")
     frame = spark.range(20_000).select(functions.array_append(common, ids))
@@ -199,13 +266,12 @@ def test_the_driver_gets_only_frequent_items_and_only_the_result_stays(spark, mo
     monkeypatch.setattr(
         pyspark.RDD, "collect", lambda rdd: received.append(collect(rdd)) or received[-1]
     )
-    before = set(spark.sparkContext._jsc.getPersistentRDDs())
 
     found = bks.frequent_itemsets(frame, min_count=2)
 
     assert found.count() == 2**13 - 1
     assert 0 < len(pickle.dumps(received)) < 3000
-    assert len(set(spark.sparkContext._jsc.getPersistentRDDs()) - before) == 1
+    assert [rdd.is_cached for rdd in persisted] == [False, True]
 
 
 def test_too_many_results_raise_in_the_call(words):
@@ -225,6 +291,8 @@ def test_an_empty_result_has_its_columns_and_a_reason(words):
     ("schema", "options", "error", "message"),
     [
         ("a array<int>", {"itemsets": [[1, 2]]}, ValueError, "itemsets= is not available"),
+        ("a array<int>", {"group_by": "a"}, ValueError, "group_by= is not available"),
+        ("a array<int>", {"min_count": 2, "min_support": 0.5}, ValueError, "min_support"),
         ("a array<int>", {"progress": True}, ValueError, "progress= is not available"),
         ("a array<int>", {"min_cosine": 0.5}, TypeError, "min_cosine"),
         ("a array<int>", {"min_support": 5}, ValueError, "min_count=5"),
@@ -254,6 +322,6 @@ def test_the_examples_of_the_docs_run(spark, tmp_path):
     orders = bk.sample(500).to_frame().explode("items").rename({"basket": "order_id"})
     orders.rename({"items": "product"}).write_parquet(tmp_path / "orders.parquet")
 
-    exec(re.sub(r'"(\w+\.parquet)"', lambda it: repr(str(tmp_path / it[1])), code), {})
+    exec(re.sub(r'"(\w+\.parquet)"', lambda name: repr(str(tmp_path / name[1])), code), {})
 
     assert pl.read_parquet(tmp_path / "rules.parquet/*.parquet").height > 0

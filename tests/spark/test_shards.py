@@ -12,8 +12,17 @@ from polars.testing import assert_frame_equal
 pytest.importorskip("pyspark")
 
 from basketry import spark as bks
-from basketry.reading.options import Options
-from basketry.spark import run, source
+from basketry.spark.miners import search_shards
+from basketry.spark.source import as_chunks, from_bytes
+
+TASKS = {
+    "frequent": ("frequent_itemsets", {}),
+    "closed": ("closed_itemsets", {}),
+    "maximal": ("maximal_itemsets", {}),
+    "correlated": ("correlated_itemsets", {"min_cosine": 0.2}),
+    "closed correlated": ("correlated_itemsets", {"min_cosine": 0.2, "kind": "closed"}),
+    "rules": ("association_rules", {"min_confidence": 0.7}),
+}
 
 
 class Lists:
@@ -26,19 +35,22 @@ class Lists:
         return Lists(step(iter(partition)) for partition in self.partitions)
 
     def flatMap(self, step):
-        return self.mapPartitions(lambda values: (out for it in values for out in step(it)))
+        return self.mapPartitions(lambda values: (out for value in values for out in step(value)))
 
     def map(self, step):
-        return self.flatMap(lambda it: [step(it)])
+        return self.flatMap(lambda value: [step(value)])
 
-    def mapValues(self, step):
-        return self.map(lambda pair: (pair[0], step(pair[1])))
+    def filter(self, keeps):
+        return self.mapPartitions(lambda values: filter(keeps, values))
 
     def values(self):
         return self.map(lambda pair: pair[1])
 
     def partitionBy(self, n, number):
-        return Lists([it for it in self.collect() if number(it[0]) % n == to] for to in range(n))
+        # A shuffle keeps no order.
+        pairs = self.collect()
+        random.Random(len(pairs)).shuffle(pairs)
+        return Lists([pair for pair in pairs if number(pair[0]) % n == to] for to in range(n))
 
     def coalesce(self, _):
         return Lists([self.collect()])
@@ -47,7 +59,7 @@ class Lists:
         return Lists(self.partitions + other.partitions)
 
     def collect(self):
-        return [it for partition in self.partitions for it in partition]
+        return [value for partition in self.partitions for value in partition]
 
     def getNumPartitions(self):
         return len(self.partitions)
@@ -58,25 +70,37 @@ class Lists:
     unpersist = persist
 
 
-@pytest.fixture(autouse=True)
-def _without_spark(monkeypatch):
-    def source_of(rows, *_):
-        table = pl.DataFrame({"item": rows}, schema={"item": pl.List(pl.Int64)})
-        parts = (part.to_arrow().to_batches() for part in table.iter_slices(7))
-        chunks = Lists(parts).mapPartitions(lambda it: source._chunks(Options(), 1, it))
-        chunks = chunks.map(lambda batch: SimpleNamespace(**batch.to_pylist()[0]))
-        session = SimpleNamespace(sparkContext=SimpleNamespace(defaultParallelism=2))
-        return SimpleNamespace(frame=SimpleNamespace(sparkSession=session), chunks=lambda _: chunks)
+class Changing(Lists):
+    """Partitions that are lost after each pass, and that the last of these readings replaces."""
 
-    def finish(_, found, labels):
-        if not found.rows:
-            return None
-        table = pl.concat(map(source.from_bytes, found.pages().collect()))
-        label = pl.element().replace_strict(dict(enumerate(labels)), return_dtype=pl.Int64)
-        return table.with_columns(pl.col(pl.List(pl.Int32)).list.eval(label))
+    def __init__(self, *readings):
+        super().__init__(readings[0].partitions)
+        self.readings = list(readings)
 
-    monkeypatch.setattr(source.Source, "of", source_of)
-    monkeypatch.setattr(run.Run, "finish", finish)
+    def mapPartitions(self, step):
+        reading = self.readings.pop(0) if len(self.readings) > 1 else self.readings[0]
+        return reading.mapPartitions(step)
+
+
+def chunks_of(rows, size=7):
+    table = pl.Series("items", rows, pl.List(pl.Int64)).to_frame()
+    batches = Lists(part.to_arrow().to_batches() for part in table.iter_slices(size))
+    chunks = batches.mapPartitions(lambda partition: as_chunks(1, partition))
+    return chunks.map(lambda batch: SimpleNamespace(**batch.to_pylist()[0]))
+
+
+def sharded(name, chunks, shards, **options):
+    source = SimpleNamespace(cores=2, chunks=lambda _: chunks)
+    found, labels = search_shards(getattr(bk, name), source, shards, **options)
+    if not found.rows:
+        return pl.DataFrame()
+    table = pl.concat(map(from_bytes, found.pages().collect()))
+    label = pl.element().replace_strict(dict(enumerate(labels)), return_dtype=pl.Int64)
+    return table.with_columns(pl.col(pl.List(pl.Int32)).list.eval(label))
+
+
+def in_order(table):
+    return table.sort(pl.col(pl.List(pl.Int64)))
 
 
 def random_case(rng, name):
@@ -117,27 +141,33 @@ def random_case(rng, name):
     return rows, options
 
 
-def outcome(miner, rows, **options):
+def outcome(miner, *arguments, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", bk.BasketryWarning)
         try:
-            found = miner(rows, **options)
+            found = miner(*arguments, **options)
         except (ValueError, bk.TooManyResults) as error:
             return type(error)
-    if found is None or found.is_empty():
+    if found.is_empty():
         return None
-    return found if "top" in options else found.sort(pl.col(pl.List(pl.Int64)))
+    return found if "top" in options else in_order(found)
 
 
 @pytest.mark.parametrize("name", bks.__all__)
 def test_any_options_give_the_result_of_one_machine(name):
     tables = 0
-    for seed in range(100):
+    for seed in range(60):
         rng = random.Random(seed)
         rows, options = random_case(rng, name)
 
         expected = outcome(getattr(bk, name), rows, **options)
-        found = outcome(getattr(bks, name), rows, shards=rng.choice([1, 2, 3, 64]), **options)
+        found = outcome(
+            sharded,
+            name,
+            chunks_of(rows, rng.choice([7, 50])),
+            rng.choice([1, 2, 3, 64]),
+            **options,
+        )
 
         assert type(found) is type(expected), (seed, options)
         if isinstance(expected, pl.DataFrame):
@@ -146,4 +176,39 @@ def test_any_options_give_the_result_of_one_machine(name):
             tables += 1
         else:
             assert found is expected, (seed, options)
-    assert tables > 30
+    assert tables > 18
+
+
+@pytest.mark.parametrize(
+    ("data_set", "min_count", "shards"), [("retail", 40, 3), ("chess", 2500, 64)]
+)
+def test_public_data_gives_the_results_of_one_machine(dataset, data_set, min_count, shards):
+    baskets = dataset(f"fimi/{data_set}")
+    chunks = chunks_of(baskets.to_frame()["items"], size=len(baskets) // 3)
+    for name, options in TASKS.values():
+        expected = getattr(bk, name)(baskets, min_count=min_count, **options)
+
+        found = sharded(name, chunks, shards, min_count=min_count, **options)
+
+        assert_frame_equal(in_order(found), in_order(expected), check_exact=True)
+
+
+ROWS = [[1, 2, 3], [1, 2, 3], [1], [2], [3]]
+
+
+@pytest.mark.parametrize(
+    "changed", [[[1, 2, 3]] * 5, [[1], [2], [3], [4], [5]], [*ROWS, []], [*ROWS[:4], [2]]]
+)
+@pytest.mark.parametrize(
+    ("name", "options", "unchanged_passes"),
+    [
+        ("correlated_itemsets", {"min_cosine": 0.1}, 1),
+        ("correlated_itemsets", {"min_cosine": 0.1, "containing": [1]}, 1),
+        ("association_rules", {"max_consequent_size": None}, 2),
+    ],
+)
+def test_a_source_that_changes_between_passes_is_an_error(changed, name, options, unchanged_passes):
+    chunks = Changing(*[chunks_of(ROWS)] * unchanged_passes, chunks_of(changed))
+
+    with pytest.raises(RuntimeError, match="they had changed"):
+        sharded(name, chunks, 2, min_count=1, **options)

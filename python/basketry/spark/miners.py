@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
+import polars as pl
 from pyspark.sql import DataFrame
 
 from basketry.mining import itemsets, rules
@@ -17,8 +18,9 @@ from basketry.run.miner import MinerFunction, run
 from basketry.run.options import declared
 from basketry.spark.catalogue import Catalogue, take_stock
 from basketry.spark.itemsets import sharded_itemsets
+from basketry.spark.result import as_frame
 from basketry.spark.rules import sharded_rules
-from basketry.spark.run import Run
+from basketry.spark.run import Found, Run
 from basketry.spark.source import Source
 
 _REFUSED = {
@@ -56,10 +58,30 @@ class SparkMiner(Protocol):
     ) -> DataFrame: ...
 
 
-def _on_spark(namesake: MinerFunction[..., Any]) -> SparkMiner:
-    hint = "If memory is short, raise shards."
-    miner = replace(namesake.miner, cause=lambda _: hint)
+def search_shards(
+    namesake: MinerFunction[..., Any], source: Source, shards: int | None, **given: Any
+) -> tuple[Found, pl.Series]:
+    """Run a miner on a cluster. Gives its result, and the label of each code."""
+    for name, remedy in _REFUSED.items():
+        if (value := given.pop(name, None)) is not None and value is not False:
+            raise ValueError(f"{name}= is not available on Spark. {remedy}")
+    options = declared(namesake).bind(namesake.__name__, source, **given)
+    del options["data"]
+    miner = replace(namesake.miner, cause=lambda _: "If memory is short, raise shards.")
+    # Each trial of other options would be a job on the cluster, so advice gets no time.
+    job = Job()
+    job.deadline = 0
+    call = Call(miner, namesake.search, options, Catalogue.of(), job)
+    # Options that do not go together fail here, before any job.
+    run(replace(call, quiet=True))
+    with Run(source, whole_or_none("shards", shards), options["threads"]) as cluster:
+        catalogue = take_stock(cluster, options)
+        found: Found = run(replace(call, baskets=catalogue))
+        cluster.keep(found)
+    return found, catalogue.items.labels
 
+
+def _on_spark(namesake: MinerFunction[..., Any]) -> SparkMiner:
     def mine(
         data: DataFrame,
         *,
@@ -70,23 +92,9 @@ def _on_spark(namesake: MinerFunction[..., Any]) -> SparkMiner:
         shards: int | None = None,
         **options: Any,
     ) -> DataFrame:
-        options = declared(namesake).bind(namesake.__name__, data, **options)
-        for name, remedy in _REFUSED.items():
-            if (value := options.get(name)) is not None and value is not False:
-                raise ValueError(f"{name}= is not available on Spark. {remedy}")
-        source = Source.of(options.pop("data"), basket, item, quantity, layout)
-        # Each trial of other options would be a job on the cluster, so advice gets no time.
-        job = Job()
-        job.deadline = 0
-        with Run(source, whole_or_none("shards", shards), options["threads"]) as cluster:
-
-            def call(baskets: Catalogue, quiet: bool = False) -> Call:
-                return Call(miner, namesake.search, options, baskets, job, quiet)
-
-            # Bad options fail here, before any job.
-            run(call(Catalogue.of(None), quiet=True))
-            catalogue = take_stock(cluster, options)
-            return cluster.finish(run(call(catalogue)), catalogue.items.labels)
+        source = Source.of(data, basket, item, quantity, layout)
+        found, labels = search_shards(namesake, source, shards, **options)
+        return as_frame(found, labels, source)
 
     mine.__name__ = mine.__qualname__ = namesake.__name__
     mine.__doc__ = f"`basketry.{namesake.__name__}` on a cluster.\n\n{inspect.getdoc(SparkMiner)}"

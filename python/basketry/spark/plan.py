@@ -5,7 +5,8 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Self, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -14,10 +15,9 @@ from pyspark import RDD
 from pyspark.sql import Row
 
 from basketry import _core
-from basketry.errors import TooManyResults
 from basketry.run.job import Job
 from basketry.spark.catalogue import Catalogue
-from basketry.spark.run import Found, Output, Report, Run, grouped, paged
+from basketry.spark.run import Found, Output, Run, SourceChanged, grouped, paged, reporting_errors
 from basketry.spark.source import from_bytes, task_job
 
 # By default there are enough shards for each to get about this many item occurrences at most.
@@ -25,6 +25,18 @@ SHARD_CELLS = 50_000_000
 # A task costs a tenth of a second to start, so further small shards share tasks.
 _TASKS_PER_CORE = 4
 _NO_RANK = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What routing met in a partition: its baskets, and a checksum of its item counts."""
+
+    baskets: int
+    checksum: int
+
+
+# What a shard is sent: packed baskets, and the tally of every partition.
+Part: TypeAlias = bytes | Tally
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,8 @@ class Plan:
     labels: pl.Series
     codes: NDArray[np.int64]
     owners: NDArray[np.int64]
+    # Arbitrary factors of the counts in a checksum.
+    weights: NDArray[np.uint64]
     # The codes of the items that a basket must hold to matter.
     required: Sequence[int]
 
@@ -73,65 +87,80 @@ class Plan:
         later = (own.cumsum() - own) / max(total, 1)
         cells = own * (1 + (later.max(initial=0) if whole else later))
         needed = math.ceil(cells.sum() / SHARD_CELLS) if own.sum() > SHARD_CELLS else 1
-        shards = run.shards or max(needed, run.cores)
+        shards = run.shards or max(needed, run.source.cores)
         # Required items head every result, so there is no first item to split by.
         shards = 1 if required else max(1, min(shards, len(codes)))
-        tasks = min(shards, max(needed, _TASKS_PER_CORE * run.cores))
+        tasks = min(shards, max(needed, _TASKS_PER_CORE * run.source.cores))
         owners = _deal(cells * (1 + later), shards)
         labels = catalogue.items.labels.gather(codes)
         return cls(
-            total, shards, tasks, run.threads, whole, counts, ranks, labels, codes, owners, required
+            total=total,
+            shards=shards,
+            tasks=tasks,
+            threads=run.threads,
+            whole=whole,
+            counts=counts,
+            ranks=ranks,
+            labels=labels,
+            codes=codes,
+            owners=owners,
+            weights=np.random.default_rng(0).integers(2**64, size=len(codes), dtype=np.uint64),
+            required=required,
         )
 
-    def routed(self, run: Run) -> "RDD[tuple[int, bytes]]":
-        """Packed baskets, each part with the number of the shard that needs it."""
+    def routed(self, run: Run) -> "RDD[tuple[int, Part]]":
+        """Each part with the number of the shard that needs it."""
         return run.chunks.mapPartitions(self._route)
 
-    def _route(self, chunks: Iterable[Row]) -> Iterator[tuple[int, bytes]]:
+    def _route(self, chunks: Iterable[Row]) -> Iterator[tuple[int, Part]]:
+        if not len(self.codes):
+            return
         required = self.ranks[list(self.required)].tolist()
         router = _core.shards.Router(self.owners.tolist(), self.shards, self.whole, required)
         known = self.labels.alias("item").to_frame().with_row_index("rank")
-        for chunk in chunks if len(known) else ():
+        baskets = checksum = 0
+        for chunk in chunks:
             items = from_bytes(chunk.items).join(known, "item", "left", maintain_order="left")
-            ranks = items["rank"].fill_null(_NO_RANK).to_list()
-            parts = router.route(bytes(chunk.packed), ranks, task_job(1))
+            ranks = items["rank"].fill_null(_NO_RANK).to_numpy()
+            parts = router.route(bytes(chunk.packed), ranks.tolist(), task_job(1))
             yield from ((shard, part) for shard, part in enumerate(parts) if part)
+            used = ranks != _NO_RANK
+            baskets += chunk.baskets
+            checksum += _checksum(items["count"].to_numpy()[used], self.weights[ranks[used]])
+        yield from ((shard, Tally(baskets, checksum)) for shard in range(self.shards))
 
-    def gather(self, parts: list[bytes], job: Job) -> _core.Encoded:
+    def gather(self, parts: Sequence[Part], job: Job) -> _core.Encoded:
         """The baskets of a shard, with codes as their labels."""
+        tallies = [part for part in parts if isinstance(part, Tally)]
+        baskets = sum(tally.baskets for tally in tallies)
+        checksum = sum(tally.checksum for tally in tallies) % 2**64
+        if (baskets, checksum) != (self.total, _checksum(self.counts[self.codes], self.weights)):
+            raise SourceChanged(
+                "Spark had to read the baskets again, and they had changed. Write them to files "
+                "or checkpoint them first."
+            )
         # Parts arrive in any order, and a retried task must give the same rows in the same one.
-        return _core.shards.gather(sorted(parts), self.codes.tolist(), job)
+        packed = sorted(part for part in parts if isinstance(part, bytes))
+        return _core.shards.gather(packed, self.codes.tolist(), job)
 
     def search(
         self, run: Run, mine: Callable[["Shard"], pl.DataFrame], columns: list[str]
     ) -> Found:
         """Run `mine` on every shard."""
-        shards = grouped(self.routed(run), self.tasks)
-        return run.compute(shards.flatMap(lambda shard: self._search(mine, *shard)), columns)
+        task = partial(reporting_errors, partial(self._search, mine))
+        return run.compute(grouped(self.routed(run), self.tasks).flatMap(task), columns)
 
     def _search(
-        self, mine: Callable[["Shard"], pl.DataFrame], number: int, parts: list[bytes]
+        self, mine: Callable[["Shard"], pl.DataFrame], sent: tuple[int, list[Part]]
     ) -> Output:
-        job, started = task_job(self.threads), time.process_time()
-        try:
-            table = mine(self._shard(number, parts, job))
-        except (TooManyResults, MemoryError) as error:
-            # Were it raised here, Spark would retry the task, and then hide the error's type.
-            yield Report(error=error)
-        else:
-            yield from paged(table, sum(map(len, parts)), time.process_time() - started)
-
-    def _shard(self, number: int, parts: list[bytes], job: Job) -> "Shard":
+        (number, parts), job, started = sent, task_job(self.threads), time.process_time()
         baskets = self.gather(parts, job)
-        items = pl.DataFrame(baskets.items())
-        codes = items["item"].to_numpy()
-        counts, owned = self.counts[codes], self.owners[self.ranks[codes]] == number
-        if not self.required and (counts != items["count"].to_numpy())[owned].any():
-            raise RuntimeError(
-                "Spark had to read the baskets again, and they had changed. Write them to files "
-                "or checkpoint them first."
-            )
-        return Shard(baskets.as_shard(counts.tolist(), self.total, owned.tolist()), codes, job)
+        if received := sum(len(part) for part in parts if isinstance(part, bytes)):
+            codes = pl.DataFrame(baskets.items())["item"].to_numpy()
+            owned = self.owners[self.ranks[codes]] == number
+            core = baskets.as_shard(self.counts[codes].tolist(), self.total, owned.tolist())
+            table = mine(Shard(core, codes, job))
+            yield from paged(table, received, time.process_time() - started)
 
 
 @dataclass(frozen=True)
@@ -146,6 +175,11 @@ class Shard:
         """The shard's own codes of those of the items that it holds."""
         found: list[int] = np.flatnonzero(np.isin(self.codes, codes)).tolist()
         return found
+
+
+def _checksum(counts: NDArray[np.int64], weights: NDArray[np.uint64]) -> int:
+    """The weighted sum, modulo 2^64, so that those of the partitions add up to the whole's."""
+    return int((counts.astype(np.uint64) * weights).sum())
 
 
 def _deal(work: NDArray[np.float64], shards: int) -> NDArray[np.int64]:

@@ -7,7 +7,7 @@ a second shuffle sends each rule to the shard that owns the first item of its co
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
@@ -22,14 +22,21 @@ from basketry.mining.query import RuleQuery
 from basketry.run.checks import MAX_RESULTS
 from basketry.run.job import Job
 from basketry.spark.catalogue import Catalogue
-from basketry.spark.plan import Plan, Shard
-from basketry.spark.run import Found, Output, Run, grouped, paged
+from basketry.spark.plan import Part, Plan, Shard
+from basketry.spark.run import Found, Output, Run, grouped, paged, reporting_errors
 from basketry.spark.source import from_bytes, task_job, to_bytes
 
 _COUNTS = ["count", "antecedent_count", "consequent_count", "total"]
 _COLUMNS = ["antecedent", "consequent", *_COUNTS, "support", "confidence", "lift"]
 # Each round of a search for the best rules divides its threshold by this, at most.
 _DESCENT = 4
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """Rules on their way to a shard, in the same shuffle as its baskets."""
+
+    page: bytes
 
 
 def sharded_rules(run: Run, catalogue: Catalogue, query: RuleQuery) -> Found:
@@ -82,9 +89,9 @@ def _at_threshold(run: Run, catalogue: Catalogue, query: RuleQuery) -> Found:
 
     sent = found.pages().flatMap(partial(_by_consequent, plan))
     if recount:
-        sent = sent.union(plan.routed(run).mapValues(lambda part: (False, part)))
-    judged = grouped(sent, plan.tasks).values().flatMap(partial(_judge, plan, query))
-    found = run.compute(judged, _COLUMNS)
+        sent = sent.union(plan.routed(run))
+    task = partial(reporting_errors, partial(_judge, plan, query))
+    found = run.compute(grouped(sent, plan.tasks).values().flatMap(task), _COLUMNS)
     return found if query.top is None else run.merge(found, partial(_best, plan, query))
 
 
@@ -112,22 +119,21 @@ def _mine(query: RuleQuery, shard: Shard) -> pl.DataFrame:
     return pl.DataFrame(_core.mining.rules(shard.baskets, query, None, shard.job))
 
 
-def _by_consequent(plan: Plan, page: bytes) -> Iterator[tuple[int, tuple[bool, bytes]]]:
-    """Split a page by shard. The flag tells these parts from packed baskets."""
+def _by_consequent(plan: Plan, page: bytes) -> Iterator[tuple[int, _Rules | Part]]:
+    """Split a page by shard."""
     rules = from_bytes(page)
     sizes = rules["consequent"].list.len().to_numpy().astype(np.int64)
     ranks = plan.ranks[rules["consequent"].explode().to_numpy()]
     rules = rules.with_columns(to=plan.owners[np.maximum.reduceat(ranks, sizes.cumsum() - sizes)])
     for (shard,), part in rules.partition_by("to", as_dict=True, include_key=False).items():
-        yield shard, (True, to_bytes(part))
+        yield shard, _Rules(to_bytes(part))
 
 
-def _judge(plan: Plan, query: RuleQuery, parts: list[tuple[bool, bytes]]) -> Output:
-    parts = sorted(parts)
-    if not (tables := [from_bytes(part) for is_page, part in parts if is_page]):
+def _judge(plan: Plan, query: RuleQuery, parts: list[_Rules | Part]) -> Output:
+    if not (pages := sorted(part.page for part in parts if isinstance(part, _Rules))):
         return
-    rules = pl.concat(tables)
-    if packed := [part for is_page, part in parts if not is_page]:
+    rules = pl.concat(map(from_bytes, pages))
+    if packed := [part for part in parts if not isinstance(part, _Rules)]:
         job = task_job(plan.threads)
         rules = _recounted(rules, plan.gather(packed, job), query.min_lift, job)
     if query.top is not None:

@@ -10,13 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
 import polars as pl
-import pyarrow as pa
 from pyspark import RDD, StorageLevel
-from pyspark.sql import DataFrame, types
-from pyspark.sql.pandas.types import to_arrow_type
 
 from basketry.errors import TooManyResults
 from basketry.spark.source import Source, from_bytes, to_bytes
@@ -27,6 +24,10 @@ _PAGE_ROWS = 1 << 16
 _log = logging.getLogger("basketry.spark")
 
 
+class SourceChanged(RuntimeError):
+    """A second reading of the source gave other baskets than the first."""
+
+
 @dataclass(frozen=True)
 class Report:
     """What a shard tells the driver."""
@@ -35,7 +36,7 @@ class Report:
     # The bytes of baskets that the shard was sent, and the time that its search took.
     received: int = 0
     seconds: float = 0
-    error: TooManyResults | MemoryError | None = None
+    error: Exception | None = None
 
 
 # A task of a search puts out a report, and its results as pages: tables of codes, as bytes.
@@ -45,6 +46,23 @@ Output = Iterator[Report | bytes]
 def paged(table: pl.DataFrame, received: int = 0, seconds: float = 0) -> Output:
     yield Report(table.height, received, seconds)
     yield from map(to_bytes, table.iter_slices(_PAGE_ROWS))
+
+
+def reporting_errors(task: Callable[[T], Output], work: T) -> Output:
+    """Were they raised in the task, Spark would retry it, and then hide their type."""
+    try:
+        yield from task(work)
+    except (TooManyResults, MemoryError, SourceChanged) as error:
+        yield Report(error=error)
+
+
+def _page_of(output: Report | bytes) -> list[bytes]:
+    if isinstance(output, bytes):
+        return [output]
+    if output.error is not None:
+        # Spark has rebuilt a lost result after the call, so the driver reads no report.
+        raise output.error
+    return []
 
 
 @dataclass(frozen=True)
@@ -61,7 +79,7 @@ class Found:
     def pages(self, tasks: int | None = None) -> "RDD[bytes]":
         """The pages, by default in no more tasks than they can keep busy."""
         outputs = self.held.coalesce(tasks or max(1, math.ceil(self.rows / _PAGE_ROWS)))
-        return outputs.flatMap(lambda output: [output] if isinstance(output, bytes) else [])
+        return outputs.flatMap(_page_of)
 
     def within(self, max_results: int | None) -> Self:
         """Raise if the shards have too many results between them."""
@@ -75,8 +93,6 @@ class Run:
 
     def __init__(self, source: Source, shards: int | None, threads: int | None) -> None:
         self.source, self.shards, self.threads = source, shards, threads
-        self.spark = source.frame.sparkSession
-        self.cores = self.spark.sparkContext.defaultParallelism
         self._held: list[RDD[object]] = []
 
     def __enter__(self) -> Self:
@@ -97,7 +113,7 @@ class Run:
     def compute(self, outputs: "RDD[Report | bytes]", columns: list[str]) -> Found:
         """Run the tasks, keep their pages on the executors, and raise the first error reported."""
         held = self._hold(outputs)
-        reports = held.flatMap(lambda it: [it] if isinstance(it, Report) else []).collect()
+        reports = cast(list[Report], held.filter(lambda out: isinstance(out, Report)).collect())
         if received := sum(report.received for report in reports):
             _log.info(
                 "%d shards received %d bytes; the slowest searched for %.2f s of %.2f s in all",
@@ -117,16 +133,9 @@ class Run:
         merged = found.pages(tasks=1).mapPartitions(partial(_merged, best))
         return self.compute(merged, found.columns)
 
-    def finish(self, found: Found, labels: pl.Series) -> DataFrame:
-        """The result as a DataFrame, with the label of each code."""
+    def keep(self, found: Found) -> None:
+        """Let a result outlive the call."""
         self._held.remove(found.held)
-        label_type = self.source.label_type
-        schema = types.StructType()
-        for name in found.columns:
-            schema.add(name, _type_of(name, label_type))
-        pages = self.spark.createDataFrame(found.pages().map(lambda page: (page,)), "page binary")
-        known = labels.to_arrow().cast(to_arrow_type(label_type))
-        return pages.mapInArrow(partial(_labelled, known), schema)
 
 
 def grouped(pairs: "RDD[tuple[int, T]]", tasks: int) -> "RDD[tuple[int, list[T]]]":
@@ -145,20 +154,3 @@ def _merged(best: Callable[[pl.DataFrame], list[int]], pages: Iterable[bytes]) -
     if tables := list(map(from_bytes, pages)):
         table = pl.concat(tables).rechunk()
         yield from paged(table[best(table)])
-
-
-def _type_of(column: str, label_type: types.DataType) -> types.DataType:
-    if column in ("items", "antecedent", "consequent"):
-        return types.ArrayType(label_type)
-    return types.LongType() if column.endswith(("count", "total")) else types.DoubleType()
-
-
-def _labelled(labels: pa.Array, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    def label(column: pa.Array) -> pa.Array:
-        if not pa.types.is_large_list(column.type):
-            return column
-        return pa.ListArray.from_arrays(column.offsets.cast(pa.int32()), labels.take(column.values))
-
-    for page in (page for batch in batches for page in batch["page"]):
-        for codes in pa.ipc.open_stream(page.as_buffer()):
-            yield pa.record_batch([label(column) for column in codes.columns], codes.schema.names)

@@ -11,7 +11,6 @@ import polars as pl
 import pyarrow as pa
 from pyspark import RDD, TaskContext
 from pyspark.sql import Column, DataFrame, Row, functions, types
-from pyspark.sql.classic.dataframe import DataFrame as ClassicDataFrame
 
 from basketry import _core
 from basketry.errors import InputError
@@ -26,6 +25,7 @@ from basketry.run.job import Job
 _CHUNK = "baskets long, items binary, packed binary"
 # Spark's batches have 10,000 rows by default.
 _CHUNK_BATCHES = 100
+_TEXT = types.StringType | types.CharType | types.VarcharType
 
 
 def task_job(threads: int | None) -> Job:
@@ -40,16 +40,16 @@ def to_bytes(frame: pl.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def from_bytes(data: bytes) -> pl.DataFrame:
-    return pl.read_ipc_stream(data)
+def from_bytes(data: bytes | bytearray) -> pl.DataFrame:
+    # Spark gives binary cells as bytearrays before 4.1, and later on request.
+    return pl.read_ipc_stream(bytes(data))
 
 
 @dataclass(frozen=True)
 class Source:
-    """The columns of a DataFrame that hold baskets, under names of our own."""
+    """A DataFrame with a row per basket, and their arrays in its one column."""
 
     frame: DataFrame
-    options: Options
     label_type: types.DataType
 
     @classmethod
@@ -62,16 +62,7 @@ class Source:
         layout: str | None,
     ) -> Self:
         """Check the options against the schema. This runs no job."""
-        if not isinstance(data, DataFrame):
-            raise InputError(
-                f"basketry.spark takes a Spark DataFrame, not {type(data).__name__}. For data on "
-                "this machine, call the function of the same name in basketry."
-            )
-        if not isinstance(data, ClassicDataFrame) or data.isStreaming:
-            raise InputError(
-                "basketry.spark takes neither a stream nor a DataFrame of Spark Connect. Pass a "
-                "static DataFrame of a session that has a SparkContext."
-            )
+        _check_frame(data)
         items = _only_array(data) if item is None else _field(data, "item", item)
         is_array = isinstance(items.dataType, types.ArrayType)
         actual = "lists" if is_array else "long"
@@ -90,16 +81,52 @@ class Source:
             data = data.filter(_bought(_field(data, "quantity", quantity), is_array))
         label_type = _label_type(items)
         cells = _column(items).cast(types.ArrayType(label_type) if is_array else label_type)
-        keys = {f"key{n}": _column(_field(data, "basket", name)) for n, name in enumerate(names)}
-        columns = (column.alias(name) for name, column in (keys | {"item": cells}).items())
-        return cls(data.select(*columns), Options(tuple(keys), "item", layout=actual), label_type)
+        if names:
+            keys = [_field(data, "basket", name) for name in names]
+            return cls(_by_basket(data, keys, cells, is_array), label_type)
+        return cls(data.select(cells.alias("items")), label_type)
+
+    @property
+    def cores(self) -> int:
+        return self.frame.sparkSession.sparkContext.defaultParallelism
 
     def chunks(self, threads: int | None) -> "RDD[Row]":
-        """The baskets in chunks. No basket spans two."""
-        frame, keys = self.frame, self.options.basket
-        if keys:
-            frame = frame.dropna(subset=keys).repartition(*keys)
-        return frame.mapInArrow(partial(_chunks, self.options, threads), _CHUNK).rdd
+        """The baskets in chunks."""
+        return self.frame.mapInArrow(partial(as_chunks, threads), _CHUNK).rdd
+
+
+def _check_frame(data: object) -> None:
+    # The module of Spark Connect cannot be imported without gRPC.
+    is_remote = type(data).__module__.startswith("pyspark.sql.connect")
+    if is_remote or (isinstance(data, DataFrame) and data.isStreaming):
+        raise InputError(
+            "basketry.spark takes neither a stream nor a DataFrame of Spark Connect. Pass a "
+            "static DataFrame of a session that has a SparkContext."
+        )
+    if not isinstance(data, DataFrame):
+        raise InputError(
+            f"basketry.spark takes a Spark DataFrame, not {type(data).__name__}. For data on "
+            "this machine, call the function of the same name in basketry."
+        )
+
+
+def _by_basket(
+    data: DataFrame, keys: list[types.StructField], cells: Column, is_array: bool
+) -> DataFrame:
+    """The items of each basket. Spark groups them, so that ids of any type, collation or time zone
+    are equal when they are to Spark."""
+    names = [f"key{at}" for at in range(len(keys))]
+    columns = [_column(key).alias(name) for key, name in zip(keys, names, strict=True)]
+    rows = data.select(*columns, cells.alias("items"))
+    needed = names if is_array else [*names, "items"]
+    # As on one machine, a row is dropped if one of these is null, NaN or empty.
+    rows = rows.dropna(subset=needed)
+    for name in needed:
+        if isinstance(rows.schema[name].dataType, _TEXT):
+            rows = rows.filter(functions.length(name) > 0)
+    items = functions.collect_list("items")
+    items = functions.flatten(items) if is_array else items
+    return rows.groupBy(*names).agg(items.alias("items")).select("items")
 
 
 def _field(data: DataFrame, option: str, name: str) -> types.StructField:
@@ -129,7 +156,13 @@ def _label_type(items: types.StructField) -> types.DataType:
     cell = getattr(items.dataType, "elementType", items.dataType)
     if isinstance(cell, types.IntegralType):
         return cell
-    if isinstance(cell, types.StringType | types.CharType | types.VarcharType | types.NullType):
+    if (collation := getattr(cell, "collation", None)) not in (None, "UTF8_BINARY"):
+        raise InputError(
+            f"The column {items.name!r} has the collation {collation}, under which an item has "
+            "several spellings. Bring them to one, as with functions.lower, and cast the items to "
+            "string."
+        )
+    if isinstance(cell, _TEXT | types.NullType):
         return types.StringType()
     raise InputError(
         f"The column {items.name!r} holds items of type {cell.simpleString()}. Cast them to "
@@ -164,17 +197,15 @@ def _validated(batch: pa.RecordBatch) -> pl.DataFrame:
     try:
         batch.validate(full=True)
     except pa.ArrowInvalid as error:
-        raise InputError(f"{error}. Repair the text with functions.make_valid_utf8.") from None
+        raise InputError(f"{error}. Repair the text, as with make_valid_utf8 in Spark 4.") from None
     return pl.DataFrame(batch)
 
 
-def _chunks(
-    options: Options, threads: int | None, batches: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
+def as_chunks(threads: int | None, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Encode the batches of a partition."""
     job, batches = task_job(threads), iter(batches)
     for first in batches:
-        # The rows that share a key can be anywhere in the partition.
-        rest = batches if options.basket else islice(batches, _CHUNK_BATCHES)
-        core = encode(_Partition(first, rest), job, options).core
+        rest = islice(batches, _CHUNK_BATCHES)
+        core = encode(_Partition(first, rest), job, Options(layout="lists")).core
         items, packed = to_bytes(pl.DataFrame(core.items())), _core.shards.pack(core, job)
         yield pa.record_batch({"baskets": [len(core)], "items": [items], "packed": [packed]})
