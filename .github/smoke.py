@@ -1,13 +1,18 @@
-"""Checks an installed basketry: the compiled core, its type stubs and the command."""
+"""Checks an installed basketry: the compiled core, its other files and the command."""
 
 import subprocess
 from importlib.resources import files
+from pathlib import Path
 
 import basketry as bk
 from basketry import _core
 
-for name in ("py.typed", "_core/__init__.pyi"):
-    assert files("basketry").joinpath(name).is_file(), f"{name} is missing"
+# Templates, styles and stubs are easily left out.
+sources = Path(__file__).parents[1] / "python" / "basketry"
+for source in sources.rglob("*"):
+    if source.is_file() and source.suffix not in (".pyc", ".pyd", ".so"):
+        name = source.relative_to(sources).as_posix()
+        assert files("basketry").joinpath(name).is_file(), f"{name} is missing"
 
 # Enough baskets for the vector kernels, whose counts are compared with plain ones.
 baskets = bk.sample(5_000)

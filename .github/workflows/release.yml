@@ -41,7 +41,7 @@ jobs:
           args: --release --locked --out dist
       - run: python -m pip install dist/*.whl
       - run: python .github/smoke.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-${{ matrix.target }}
           path: dist
@@ -62,7 +62,7 @@ jobs:
           args: --out dist
       - run: python -m pip install dist/*.tar.gz
       - run: python .github/smoke.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: dist-source
           path: dist
@@ -75,7 +75,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: dist-*
           merge-multiple: true
