@@ -1,37 +1,33 @@
 """Encoded baskets: the input of every miner."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, TypeAlias, Unpack
 
 import polars as pl
 
+from basketry import _core
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.item_lists import count_matching
 from basketry.items import Items, Label
 from basketry.reading.encode import NO_OPTIONS, encode, warn_of_case_twins
-from basketry.reading.options import Options
+from basketry.reading.lists import REPEATED
+from basketry.reading.options import OPTIONS, Keywords, Options, condition
+from basketry.reading.where import Condition
 from basketry.run.job import Job
+from basketry.run.options import Option, checked
 
 # `Baskets`, or anything that `Baskets(data)` takes.
 Data: TypeAlias = object
 
 # The version of what a pickle holds.
-_PICKLE = 1
+_PICKLE = 2
 
 
 class Baskets:
     """Baskets of items, encoded once for any number of searches.
-
-    Args:
-        data: Lists of items; a Polars, pandas or Arrow table or column; a NumPy or SciPy matrix.
-        basket: The column, or columns, that identify a basket.
-        item: The column of items.
-        quantity: A column of quantities. Rows with none above 0 are dropped.
-        layout: `"lists"`, `"long"`, `"rows"`, `"onehot"` or `"categorical"`. Needed only where the
-            content does not decide it, and then the error shows the calls that would work.
-        ignore: Columns to leave out.
 
     Examples:
         >>> baskets = Baskets([["tea", "jam"], ["tea"]])
@@ -39,19 +35,20 @@ class Baskets:
         (2, [('tea', 2, 1.0), ('jam', 1, 0.5)])
     """
 
-    def __init__(
-        self,
-        data: Data,
-        *,
-        basket: str | Sequence[str] | None = None,
-        item: str | None = None,
-        quantity: str | None = None,
-        layout: str | None = None,
-        ignore: str | Iterable[str] = (),
-    ) -> None:
-        options = Options.of(basket, item, quantity, layout, ignore)
-        if isinstance(data, Baskets) and options != NO_OPTIONS:
-            raise InputError("These are Baskets already. Options apply to the data they came from.")
+    @checked(
+        data=Option(
+            "Lists of items; a Polars, pandas or Arrow table or column; a NumPy or SciPy matrix."
+        ),
+        **OPTIONS,
+    )
+    def __init__(self, data: Data, **keywords: Unpack[Keywords]) -> None:
+        """Where the content does not decide the layout, the error shows the calls that work."""
+        options = Options.of(keywords)
+        if isinstance(data, Baskets) and options.given:
+            raise InputError(
+                "These are Baskets already. Options apply to the data they came from; to keep some "
+                "of the baskets, call their filter."
+            )
         self._coded: CodedBaskets = as_coded(data, Job(), options)
 
     def __len__(self) -> int:
@@ -60,29 +57,67 @@ class Baskets:
     def __repr__(self) -> str:
         core = self._coded.core
         read = f"{len(self):,} baskets, {core.n_items:,} items, {core.n_cells:,} occurrences"
-        dropped = ", ".join(f"{reason}: {rows:,}" for reason, rows in self.dropped.rows())
-        return f"<Baskets from {self._coded.source}: {read}; dropped {dropped or 'nothing'}>"
+        dropped = dict(self.dropped.rows())
+        repeats = dropped.pop(REPEATED, 0)
+        lost = ", ".join(f"{reason}: {rows:,}" for reason, rows in dropped.items())
+        known = [*self._coded.context.columns, *["values"] * core.has_values]
+        parts = [read, *[f"with {', '.join(known)}"] * bool(known), f"dropped {lost or 'nothing'}"]
+        parts += [f"{REPEATED}s counted once: {repeats:,}"] * bool(repeats)
+        return f"<Baskets from {self._coded.source}: {'; '.join(parts)}>"
 
     def __reduce__(self) -> tuple[Callable[..., "Baskets"], tuple[Any, ...]]:
-        # Polars' own pickles do not outlast its versions. Arrow files do.
-        rows = io.BytesIO()
-        self.to_frame().write_ipc(rows, compression="lz4")
-        return _unpickle, (_PICKLE, rows.getvalue(), self._coded.source, self._coded.dropped)
+        coded, job = self._coded, Job()
+        rows = pl.DataFrame([coded.ids, coded.rows(job), *pl.DataFrame(coded.core.values(job))])
+        more = (_stored(coded.context), _stored(coded.categories), coded.decimals, coded.attributes)
+        return _unpickle, (_PICKLE, _stored(rows), coded.source, coded.dropped, *more)
 
     @property
     def items(self) -> pl.DataFrame:
-        """Each `item` with its `count` and `support`, most frequent first."""
-        return self._coded.by_count()
+        """Each `item` with its `count` and `support`, most frequent first.
+
+        Where they are known, its `category` and its summed `value` follow.
+        """
+        coded = self._coded
+        values = map(coded.as_money, pl.DataFrame(coded.core.item_values()))
+        categories = coded.category_by_code()
+        return coded.by_count(*([] if categories is None else [categories]), *values)
 
     @property
     def dropped(self) -> pl.DataFrame:
-        """What was left out of the input: each `reason`, and the number of `rows` or cells."""
+        """What was left out of the input: each `reason`, and the number of `rows` or cells.
+
+        A `repeated item` is no loss: it counts once, and its values add up.
+        """
         dropped = [entry for entry in self._coded.dropped.items() if entry[1]]
         return pl.DataFrame(dropped, schema={"reason": pl.String, "rows": pl.Int64}, orient="row")
 
     def to_frame(self) -> pl.DataFrame:
-        """A row per basket: its id as `basket`, and its sorted `items`."""
-        return pl.DataFrame([self._coded.ids, self._coded.rows(Job())])
+        """A row per basket: its id as `basket`, and its sorted `items`.
+
+        Where they are known, the items' `values`, `customer`, `time` and the kept columns follow.
+        """
+        coded, job = self._coded, Job()
+        values = map(coded.as_money, pl.DataFrame(coded.core.values(job)))
+        return pl.DataFrame([coded.ids, coded.rows(job), *values, *coded.context])
+
+    def filter(self, expression: pl.Expr | str) -> "Baskets":
+        """The baskets that meet a condition on the columns of `to_frame`, or on their `size`.
+
+        Args:
+            expression: A Polars expression, or SQL text.
+
+        Examples:
+            >>> len(Baskets([["tea", "jam"], ["tea"]]).filter(pl.col("size") > 1))
+            1
+        """
+        condition("expression", expression)
+        coded, test = self._coded, Condition("filter", expression)
+        frame = pl.DataFrame([coded.ids, coded.sizes(), *coded.context])
+        if not test.columns or not set(test.columns) <= set(frame.columns):
+            frame = self.to_frame().with_columns(coded.sizes())
+        sources = zip(test.columns, test.resolved(frame.columns), strict=True)
+        frame = frame.with_columns(frame[source].alias(name) for name, source in sources)
+        return Baskets(coded.take(test.holds(frame).arg_true(), Job()))
 
     def count(self, itemsets: Iterable[Iterable[Label]]) -> pl.Series:
         """Count the baskets that hold every item of each itemset.
@@ -126,14 +161,33 @@ def as_coded(data: Data, job: Job, options: Options = NO_OPTIONS) -> CodedBasket
     return coded
 
 
-def _unpickle(version: int, *stored: Any) -> Baskets:
-    """Stored pickles call this by its name and arguments, so both must stay."""
-    if version != _PICKLE:
+def _stored(table: pl.DataFrame | None) -> bytes | None:
+    """Polars' own pickles do not outlast its versions. Arrow files do."""
+    if table is None or not table.width:
+        return None
+    table.write_ipc(file := io.BytesIO(), compression="lz4")
+    return file.getvalue()
+
+
+def _unpickle(
+    version: int,
+    rows: bytes,
+    source: str,
+    dropped: dict[str, int],
+    context: bytes | None = None,
+    categories: bytes | None = None,
+    decimals: int | None = None,
+    attributes: tuple[str, ...] = (),
+    *_later: object,
+) -> Baskets:
+    """Stored pickles call this by its name and arguments. Those of version 1 end at `dropped`."""
+    if version > _PICKLE:
         raise InputError(
             f"The pickle has format version {version}, not {_PICKLE}. Upgrade basketry."
         )
-    rows, source, dropped = stored
-    frame = pl.read_ipc(io.BytesIO(rows))
-    return Baskets(
-        CodedBaskets(encode(frame["items"], Job()).core, source, frame["basket"], dropped)
-    )
+    ids, *lists = pl.read_ipc(rows)
+    core, *_ = _core.encode.from_lists(pl.DataFrame(lists).rechunk(), Job())
+    coded = CodedBaskets(core, source, ids, dropped, decimals=decimals, attributes=attributes)
+    if context:
+        coded = replace(coded, context=pl.read_ipc(context))
+    return Baskets(replace(coded, categories=pl.read_ipc(categories)) if categories else coded)

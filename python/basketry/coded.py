@@ -11,6 +11,11 @@ from basketry.items import ItemCoding
 from basketry.run.job import Job
 
 
+def _exactly(numbers: pl.Expr, divisor: int) -> pl.Expr:
+    # Polars divides by a constant through its reciprocal, so that 49/49 is below 1.
+    return numbers / (divisor + 0 * numbers)
+
+
 @dataclass(frozen=True, eq=False)
 class CodedBaskets:
     """The core's rows of item codes, and where they came from."""
@@ -27,6 +32,8 @@ class CodedBaskets:
     decimals: int | None = None
     # Each `item` with its `category`, if they are known.
     categories: pl.DataFrame | None = None
+    # The columns of a categorical table, whose items are `column=value`.
+    attributes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.core)
@@ -40,12 +47,11 @@ class CodedBaskets:
         ids = pl.int_range(len(self.core), eager=True) if self.keys is None else self.keys
         return ids.alias("basket")
 
-    def by_count(self) -> pl.DataFrame:
-        """Each `item` with its `count` and `support`, most frequent first."""
+    def by_count(self, *columns: pl.Series) -> pl.DataFrame:
+        """Each `item` with its `count` and `support`, most frequent first. `columns` go by code."""
         items = pl.DataFrame([self.items.labels, self.items.counts])
-        items = items.sort("count", descending=True, maintain_order=True)
-        # Polars divides by a constant through its reciprocal, so that 49/49 is below 1.
-        return items.with_columns(support=pl.col("count") / (len(self) + 0 * pl.col("count")))
+        items = items.with_columns(_exactly(pl.col("count"), len(self)).alias("support"), *columns)
+        return items.sort("count", descending=True, maintain_order=True)
 
     def customers(self) -> pl.Series | None:
         """The customer of each basket, numbered from 0. A basket with none is one of its own."""
@@ -67,6 +73,17 @@ class CodedBaskets:
         core = self.core.take(positions.cast(pl.UInt32).rechunk().to_frame(), job)
         context = self.context[positions] if self.context.width else self.context
         return replace(self, core=core, keys=self.ids.gather(positions), context=context)
+
+    def as_money(self, units: pl.Series) -> pl.Series:
+        """Sums of the core's values, or lists of them, in the unit of the input."""
+        if self.decimals is None:
+            return units
+        if isinstance(units.dtype, pl.List):
+            return units.list.eval(self._divided(pl.element()))
+        return pl.select(self._divided(pl.lit(units))).to_series()
+
+    def _divided(self, units: pl.Expr) -> pl.Expr:
+        return _exactly(units, 10 ** (self.decimals or 0))
 
     def rows(self, job: Job) -> pl.Series:
         """The sorted `items` of each basket."""

@@ -22,14 +22,33 @@ class Builder:
     def labels(self) -> Table:
         """Each distinct `item` so far."""
 
-    def finish(self, labels: pl.DataFrame, job: Job) -> tuple[Encoded, Table | None, int, int]:
-        """The baskets, their keys, and the numbers of missing and of repeated items. Call it once.
+    def counts(self) -> Table:
+        """The `count` of cells so far for each row of `labels()`."""
+
+    def last_rows(self) -> Table:
+        """For each row of the last batch, the number of its `basket` and whether it was `used`."""
+
+    def tally(self, texts: pl.DataFrame, job: Job) -> None:
+        """Count the texts that come with each item in the last batch, which must be long."""
+
+    def tallied(self, column: int) -> Table:
+        """Each `item`, as a row of `labels()`, with each `text` in a column and its `rows`."""
+
+    def finish(
+        self, labels: pl.DataFrame, values: pl.DataFrame | None, job: Job
+    ) -> tuple[Encoded, Table | None, Table | None, int, int]:
+        """The baskets, their keys, their numbers if any basket was dropped, and the numbers of
+        missing and of repeated items. Call it once.
 
         `labels` renames the rows of `labels()`. Equal ones merge, and null ones are missing.
+        `values` has an `Int64` for each row of a long table.
         """
 
 def from_lists(frame: pl.DataFrame, job: Job) -> tuple[Encoded, int, int]:
-    """Encode a list column. Also gives the numbers of missing and of repeated items."""
+    """Encode a list column, and one of `Int64` values if the frame has a second.
+
+    Also gives the numbers of missing and of repeated items.
+    """
 
 def gather(frame: pl.DataFrame, rows: int, job: Job) -> Table:
     """`rows` lists of `items`, from two `UInt32` columns: a row number and a value."""

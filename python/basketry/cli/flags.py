@@ -66,7 +66,9 @@ def keywords(
     for name, option in declared(function).options.items():
         if option.takes and hasattr(args, _dest(name, option)):
             given[name] = value = getattr(args, _dest(name, option))
-            if option.metavar == "ITEM" and baskets is not None:
+            if option.parse:
+                given[name] = option.parse(value)
+            elif option.metavar == "ITEM" and baskets is not None:
                 labels = [_label(it, baskets) for it in (value if option.several else [value])]
                 given[name] = labels if option.several else labels[0]
     return given

@@ -6,39 +6,22 @@ import shlex
 import stat
 import sys
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import polars as pl
 
 from basketry.baskets import Baskets
-from basketry.cli.flags import as_words
+from basketry.cli.flags import add_options, as_words, keywords
 from basketry.errors import InputError
 from basketry.reading.infer.suggestions import Undecided
-from basketry.reading.options import LAYOUTS
 from basketry.reading.read import files_named, read, read_table
-
-_COLUMNS: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+", "action": "extend"}
-_FLAGS: dict[str, dict[str, Any]] = {
-    "basket": {**_COLUMNS, "help": "the column, or columns, that identify a basket"},
-    "item": {"metavar": "COLUMN", "help": "the column of items"},
-    "quantity": {"metavar": "COLUMN", "help": "drop the rows in which this is not above 0"},
-    "layout": {"choices": LAYOUTS, "help": "default: found from the content"},
-    "ignore": {**_COLUMNS, "help": "columns to leave out"},
-    "encoding": {"metavar": "NAME", "help": "default: utf-8"},
-    "separator": {"metavar": "CHARACTER", "help": "between cells; also 'tab' or 'space'"},
-    "header": {"action": argparse.BooleanOptionalAction, "help": "the first row names the columns"},
-    "skip_rows": {"type": int, "metavar": "N", "help": "lines to pass over first"},
-    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
-}
 
 
 def add_source(parser: argparse.ArgumentParser, *names: str) -> None:
     """Add a file argument for each name, or one called `file`, and the flags for reading them."""
     for name in names or ("file",):
         parser.add_argument(name, metavar=name.upper(), help="the baskets; - is standard input")
-    group = parser.add_argument_group("reading")
-    for name, flag in _FLAGS.items():
-        group.add_argument(f"--{name.replace('_', '-')}", **flag)
+    add_options(parser.add_argument_group("reading"), [read])
 
 
 def _identity(file: Path | TextIO | None) -> tuple[int, int] | None:
@@ -65,14 +48,12 @@ def protect_inputs(args: argparse.Namespace, output: str | None) -> None:
 def load(args: argparse.Namespace, name: str = "file") -> Baskets:
     """Read the file given as the argument `name`."""
     path = getattr(args, name)
-    options = {it: getattr(args, it) for it in _FLAGS if getattr(args, it) is not None}
+    options = keywords(args, read)
     try:
         return read(sys.stdin.buffer if path == "-" else path, **options)
     except Undecided as error:
         files = [path] if name == "file" else ["..."]
-        error.call_with(
-            lambda keywords: f"{args.parser.prog} {shlex.join(files + as_words(keywords))}"
-        )
+        error.call_with(lambda chosen: f"{args.parser.prog} {shlex.join(files + as_words(chosen))}")
         raise
 
 

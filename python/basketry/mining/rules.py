@@ -6,8 +6,9 @@ import polars as pl
 
 from basketry import _core
 from basketry.baskets import Data
+from basketry.coded import CodedBaskets
 from basketry.item_lists import item_lists
-from basketry.items import Items, Label
+from basketry.items import Items, Label, listed
 from basketry.mining.query import DEFAULT_RULE_SIZE, RANKINGS, RuleQuery
 from basketry.mining.search import search
 from basketry.run.call import Call, Miner
@@ -32,8 +33,8 @@ RULE_OPTIONS = {
         "What `top` ranks by. Confidence and lift need a support threshold or `itemsets`.", RANKINGS
     ),
     "max_size": SHARED["max_size"].meant_as("The most items of both sides together."),
-    "antecedent": items("The items allowed in an antecedent."),
-    "consequent": items("The items allowed in a consequent."),
+    "antecedent": items("The items allowed in an antecedent, or columns of a categorical table."),
+    "consequent": items("The items allowed in a consequent, or columns of a categorical table."),
     "itemsets": Option(
         "Split only these into rules: a table of itemsets, or lists of items. All counts come from "
         "the data."
@@ -118,5 +119,16 @@ def _side(call: Call, name: str, allowed: Items | None) -> tuple[list[int] | Non
     """The codes allowed on a side of a rule, and the labels listed if none of them occurs."""
     if allowed is None:
         return None, ()
+    allowed = [item for label in listed(allowed) for item in _items_of(call.baskets, label)]
     codes, unknown = call.baskets.items.lookup(allowed)
     return (call.codes(name, allowed), ()) if codes else ([], unknown)
+
+
+def _items_of(baskets: CodedBaskets, label: Label) -> list[Label]:
+    """All items of a categorical table's column, or else the label itself."""
+    columns = [name for name in baskets.attributes if name.casefold() == str(label).casefold()]
+    if not columns:
+        return [label]
+    labels = baskets.items.labels
+    column = label if label in columns else columns[0]
+    return labels.filter(labels.str.starts_with(f"{column}=")).to_list() or [label]

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -19,30 +20,57 @@ from basketry.reading.columns import (
     integers_if_plain,
     is_text,
 )
+from basketry.reading.context.bins import DEFAULT_BINS, binned
+from basketry.reading.context.gather import Context
+from basketry.reading.infer import names
 from basketry.reading.infer import suggestions as advice
 from basketry.reading.infer.layout import Plan
 from basketry.reading.joined import Splitter
 from basketry.reading.lists import MISSING, REPEATED
+from basketry.reading.numbers import NumberReader
+from basketry.reading.options import Options
 from basketry.reading.tables import Batch, Part, Table, pick, with_last
 from basketry.run.job import Job
 
 NEGATIVE = "negative quantity"
 
 
-def build(table: Table, plan: Plan, job: Job) -> CodedBaskets:
+def build(table: Table, plan: Plan, options: Options, job: Job) -> CodedBaskets:
     """Read and encode a table. Memory follows the codes, and not the table."""
-    builder, rows, key_types = None, 0, {}
-    for keys, items in _PARTS[plan.layout](table, plan, job):
-        keys = [part for key in keys for part in _fields(key)]
+    builder, rows, key_types, numeric = None, 0, {}, set[str]()
+    context = Context(table, plan.given, options)
+    # The context's columns travel with the keys.
+    carried = [
+        name for name in dict.fromkeys([*plan.keys, *context.columns]) if name not in plan.cells
+    ]
+    parts = _PARTS[plan.layout](table, replace(plan, keys=carried), job)
+    if plan.layout == "categorical":
+        numeric = {
+            it.name
+            for it in table.head([*carried, *plan.cells])
+            if table.untyped or it.dtype.is_numeric()
+        }
+    for columns, items in parts:
+        by_name = {plan.cells[0]: items} | dict(zip(carried, columns, strict=True))
+        keys = [part for name in plan.keys for part in _fields(by_name[name])]
         frame = with_last(map(as_key, keys), items).rechunk()
         if builder is None:
             builder = _core.encode.Builder(frame, trim=table.name is not None)
             key_types = {key.name: key.dtype for key in keys}
         builder.push(frame, job)
+        context.add(builder, [by_name[name] for name in context.columns], keys, items, job)
         rows += frame.height
     assert builder is not None
-    labels = _labels(pl.DataFrame(builder.labels()).to_series(), table, plan)
-    core, keys_found, missing, repeats = builder.finish(labels.to_frame(), job)
+    labels = context.labels(
+        builder, _labels(pl.DataFrame(builder.labels()).to_series(), table, plan)
+    )
+    # Numbers of a typed table were written out with points.
+    options = options if table.untyped else replace(options, decimal=".")
+    labels, in_bins = _in_bins(
+        labels, builder, [it for it in plan.cells if it in numeric], plan, options
+    )
+    values, decimals = context.values()
+    core, keys_found, kept, missing, repeats = builder.finish(labels.to_frame(), values, job)
     ids = table.ids if keys_found is None else _ids(pl.DataFrame(keys_found), key_types, table)
     if plan.layout != "long" and ids is not None:
         _check_ids(ids, rows, plan)
@@ -52,7 +80,42 @@ def build(table: Table, plan: Plan, job: Job) -> CodedBaskets:
     dropped[MISSING] += 0 if plan.layout == "rows" else missing
     dropped[REPEATED] += repeats
     dropped.update({f"column {name}": rows for name in plan.given.get("ignore", ())})
-    return CodedBaskets(core, _describe(table, plan), ids, dict(dropped))
+    attributes = tuple(
+        it.strip() if table.name else it for it in plan.cells if plan.layout == "categorical"
+    )
+    source = _describe(table, plan, in_bins)
+    baskets = CodedBaskets(
+        core, source, ids, dict(dropped), decimals=decimals, attributes=attributes
+    )
+    if not context.columns:
+        return baskets
+    numbers = (
+        pl.int_range(len(core), dtype=pl.UInt32, eager=True)
+        if kept is None
+        else pl.DataFrame(kept).to_series()
+    )
+    return context.attach(baskets, numbers)
+
+
+def _in_bins(
+    labels: pl.Series,
+    builder: _core.encode.Builder,
+    numeric: list[str],
+    plan: Plan,
+    options: Options,
+) -> tuple[pl.Series, list[str]]:
+    """The labels with bins for the `numeric` columns of a categorical table, and those binned."""
+    asked = options.bins if isinstance(options.bins, Mapping) else {}
+    asked = {names.resolve(name, plan.cells): cuts for name, cuts in asked.items()}
+    default = options.bins if isinstance(options.bins, int) else DEFAULT_BINS
+    columns, done = list(dict.fromkeys([*numeric, *asked])), []
+    counts = pl.DataFrame(builder.counts()).to_series() if columns else pl.Series()
+    for column in columns:
+        read = NumberReader(options.decimal)
+        if (found := binned(labels, counts, column, asked.get(column), default, read)) is not None:
+            labels = found
+            done.append(column)
+    return labels, done
 
 
 def _fields(key: pl.Series) -> list[pl.Series]:
@@ -85,19 +148,21 @@ def _check_ids(ids: pl.Series, rows: int, plan: Plan) -> None:
         raise InputError(f"The last row, {last!r}, adds up the others and is no basket. Remove it.")
 
 
-def _describe(table: Table, plan: Plan) -> str:
+def _describe(table: Table, plan: Plan, in_bins: list[str]) -> str:
     parts = [plan.layout]
     if plan.keys:
         parts.append(f"basket: {' + '.join(plan.keys)}")
     if plan.layout == "long":
         parts.append(f"item: {plan.cells[0]}")
+    if in_bins:
+        parts.append(f"in bins: {' + '.join(in_bins)}")
     return f"{table.name or 'a table'} ({', '.join(parts)})"
 
 
 def _long(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
     quantity = plan.given.get("quantity")
     columns = [*plan.keys, *plan.cells]
-    for batch in table.batches([*columns, quantity] if quantity else columns):
+    for batch in table.batches(list(dict.fromkeys([*columns, quantity or columns[0]]))):
         frame = pick(batch.frame, columns)
         if quantity:
             frame = frame.filter(_bought(batch, quantity, table))

@@ -107,6 +107,13 @@ def integers_if_plain(column: pl.Series) -> pl.Series:
     return numbers if len(column) and numbers.cast(pl.String).equals(column) else column
 
 
+def trimmed(column: pl.Series) -> pl.Series:
+    """Text as the cells of files are read: trimmed, with composed accents, and null if empty."""
+    if column.dtype != pl.String:
+        return column
+    return column.str.strip_chars().str.normalize("NFC").replace("", None)
+
+
 def words(column: pl.Series) -> pl.Series:
     """Text as it is compared with `YES`, `NO`, `BLANK` and `NUMBER`."""
     return column.cast(pl.String).str.strip_chars().str.to_lowercase()

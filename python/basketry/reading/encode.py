@@ -7,6 +7,7 @@ plan that `build` carries out batch by batch.
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -20,6 +21,7 @@ from basketry.reading.infer.suggestions import Undecided
 from basketry.reading.lists import from_iterable, from_lists
 from basketry.reading.options import Options
 from basketry.reading.tables import FrameTable, LazyTable, Table
+from basketry.reading.where import FilteredTable
 from basketry.run.job import Job
 
 NO_OPTIONS: Options = Options()
@@ -27,6 +29,15 @@ NO_OPTIONS: Options = Options()
 
 def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> CodedBaskets:
     """Encode `data`, with the options of `Baskets`."""
+    baskets = _encode(data, job, options)
+    if (most := options.max_basket_size) is None or not (over := baskets.sizes() > most).any():
+        return baskets
+    kept = baskets.take((~over).arg_true(), job)
+    lost = {f"basket of over {most} items": baskets.core.n_cells - kept.core.n_cells}
+    return replace(kept, dropped=kept.dropped | lost)
+
+
+def _encode(data: Any, job: Job, options: Options) -> CodedBaskets:
     if options.only_lists:
         if isinstance(data, pl.Series) and isinstance(data.dtype, pl.List | pl.Array):
             return from_lists(data, job)
@@ -41,7 +52,9 @@ def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> CodedBaskets:
     table = _as_table(data, options)
     if table is None:
         return from_iterable(data, job)
-    return build(table, decide(table, options), job)
+    if options.where is not None:
+        table = FilteredTable(table, options.where, options)
+    return build(table, decide(table, options), options, job)
 
 
 def warn_of_case_twins(contents: CodedBaskets) -> None:

@@ -6,24 +6,25 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, Unpack
 
 import polars as pl
 
 from basketry.baskets import Baskets, as_coded
 from basketry.errors import InputError
 from basketry.file_errors import reading
+from basketry.reading.columns import trimmed
 from basketry.reading.formats import arff, delimited, excel, json_lines
 from basketry.reading.formats.grid import Heading
 from basketry.reading.formats.text import Text
 from basketry.reading.infer.suggestions import Undecided, as_call
-from basketry.reading.options import Options
+from basketry.reading.options import OPTIONS, Keywords, Options
 from basketry.reading.tables import LazyTable, Table
-from basketry.run.checks import whole
 from basketry.run.job import Job
+from basketry.run.options import Option, checked, switch, text, whole_number
 
 Source: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | IO[bytes]
 
@@ -33,6 +34,20 @@ _BINARY_ENDINGS = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 
 
+@checked(
+    path=Option(
+        "A file, or one opened in binary mode. For Parquet also a folder, a pattern such as "
+        '`"sales/*.parquet"`, or a list of files.'
+    ),
+    encoding=text("The encoding of a text file.", "NAME"),
+    separator=text(
+        "The character between cells, or `tab` or `space`. By default it is found.", "CHARACTER"
+    ),
+    header=switch("Whether the first row names the columns. By default that is found."),
+    skip_rows=whole_number("Lines to pass over first. A title above a header needs none.", least=0),
+    sheet=text("The sheet of a workbook, if several hold tables.", "NAME"),
+    **OPTIONS,
+)
 def read(
     path: Source,
     *,
@@ -41,32 +56,19 @@ def read(
     header: bool | None = None,
     skip_rows: int = 0,
     sheet: str | None = None,
-    basket: str | Sequence[str] | None = None,
-    item: str | None = None,
-    quantity: str | None = None,
-    layout: str | None = None,
-    ignore: str | Iterable[str] = (),
+    **keywords: Unpack[Keywords],
 ) -> Baskets:
     """Read baskets from CSV, TSV, Parquet, Excel, JSON Lines, FIMI, SPMF or ARFF, gzipped or not.
 
     The options from `basket` on are those of `Baskets`. Where the content does not decide how to
     read it, the error shows the first rows and the calls that would work.
 
-    Args:
-        path: A file, or one opened in binary mode. For Parquet also a folder, a pattern such as
-            `"sales/*.parquet"`, or a list of files.
-        encoding: The encoding of a text file.
-        separator: The character between cells. By default it is found from the content.
-        header: Whether the first row names the columns. By default that is found too.
-        skip_rows: Lines to pass over first. A title above a header needs none.
-        sheet: The sheet of a workbook, if several hold tables.
-
     Examples:
         >>> read(io.BytesIO(b"tea,jam\\ntea\\n")).items.rows()
         [('tea', 2, 1.0), ('jam', 1, 0.5)]
     """
-    options = Options.of(basket, item, quantity, layout, ignore)
-    heading = Heading(header, whole("skip_rows", skip_rows, least=0), options)
+    options = Options.of(keywords)
+    heading = Heading(header, skip_rows, options)
     given = {
         "separator": separator,
         "header": header,
@@ -77,15 +79,21 @@ def read(
     given = {option: value for option, value in given.items() if value is not None}
     try:
         with _opened_table(path, encoding, separator, sheet, heading) as table:
-            return Baskets(as_coded(table, Job(), Options() if table.settled else options))
+            return Baskets(
+                as_coded(
+                    table,
+                    Job(),
+                    Options(max_basket_size=options.max_basket_size) if table.settled else options,
+                )
+            )
     except Undecided as error:
-        error.choices = [(meaning, given | keywords) for meaning, keywords in error.choices]
+        error.choices = [(meaning, given | chosen) for meaning, chosen in error.choices]
         shown = (
             json.dumps(_name(path), ensure_ascii=False)
             if isinstance(path, str | os.PathLike)
             else "path"
         )
-        error.call_with(lambda keywords: as_call(f"read({shown}", keywords))
+        error.call_with(lambda chosen: as_call(f"read({shown}", chosen))
         raise
 
 
@@ -95,8 +103,7 @@ def read_table(
     """Read a file whose first row names its columns. Text is trimmed, and null if it is empty."""
     with _opened_table(path, encoding, separator, None, Heading(True, 0, Options())) as table:
         frame = pl.concat(batch.frame for batch in table.batches(table.columns))
-    text = pl.col(pl.String).str.strip_chars().str.normalize("NFC")
-    return frame.with_columns(text.replace("", None))
+    return pl.DataFrame(map(trimmed, frame))
 
 
 @contextmanager
@@ -184,16 +191,16 @@ def _table(
         return excel.table(stream.read(), sheet, heading)
     if start and ending in _BINARY_ENDINGS:
         raise InputError(f"this is no {ending} file. If it is text, give it a name such as .csv.")
-    text = Text(stream, encoding)
-    if not text.first.strip():
+    decoded = Text(stream, encoding)
+    if not decoded.first.strip():
         raise InputError("the file is empty.")
-    if text.first.lstrip().startswith("```"):
+    if decoded.first.lstrip().startswith("```"):
         raise InputError("it starts with a Markdown code fence. Remove the lines with ```.")
-    if ending == ".arff" or re.match(r"(?:\s|%.*\n)*+@relation\s", text.first, re.IGNORECASE):
-        return arff.ArffTable(text, heading.options)
+    if ending == ".arff" or re.match(r"(?:\s|%.*\n)*+@relation\s", decoded.first, re.IGNORECASE):
+        return arff.ArffTable(decoded, heading.options)
     is_json = ending not in (".csv", ".tsv") and re.match(
-        r'\s*(\{\s*"|\[\s*[\["{\d\]])', text.first
+        r'\s*(\{\s*"|\[\s*[\["{\d\]])', decoded.first
     )
     if ending in _JSON_ENDINGS or (is_json and separator is None):
-        return json_lines.table(text)
-    return delimited.table(text, ending, separator, heading)
+        return json_lines.table(decoded)
+    return delimited.table(decoded, ending, separator, heading)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Self
 
+from basketry.baskets import as_coded
 from basketry.coded import CodedBaskets
 from basketry.errors import Suggestion, TooManyResults, TooMuchWork, warn
 from basketry.items import Items
@@ -41,6 +42,8 @@ class Miner:
     looser_support: str | None = "lower"
     # Whether the search skips `Call.excluding` itself. If not, it gets baskets without those items.
     excludes: bool = False
+    # Encodes the first argument, if that is not what `Baskets` takes.
+    encode: Callable[[Any, Job], CodedBaskets] = as_coded
 
 
 @dataclass

@@ -106,6 +106,13 @@ def some_choices(name: str, values: str | Iterable[str], options: Collection[str
     return chosen
 
 
+def text(name: str, value: str) -> str:
+    """An option that is any text."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be text, not {value!r:.60}.")
+    return value
+
+
 def label(name: str, value: str | int) -> str | int:
     """An option that is one item."""
     if isinstance(value, bool) or not isinstance(value, str | numbers.Integral):

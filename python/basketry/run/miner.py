@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Sized
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast
 
-from basketry.baskets import Data, as_coded
+from basketry.baskets import Data
 from basketry.errors import warn
 from basketry.run.advice import advising, nothing_found
 from basketry.run.call import Call, Miner
@@ -51,7 +51,7 @@ def miner(
         def public(*args: Any, **kwargs: Any) -> Any:
             options = parameters.bind(search.__name__, *args, **kwargs)
             with Job(options["threads"], options["progress"]) as job:
-                baskets = as_coded(options.pop(first), job)
+                baskets = description.encode(options.pop(first), job)
                 return run(Call(description, search, options, baskets, job))
 
         parameters.attach(public)
@@ -77,6 +77,6 @@ def quietly(
     """Run a miner as a part of some other job, with no warnings."""
     parameters = declared(function)
     options = parameters.bind(function.__name__, data, *args, **kwargs)
-    baskets = as_coded(options.pop(next(iter(parameters.parameters))), job)
+    baskets = function.miner.encode(options.pop(next(iter(parameters.parameters))), job)
     found: R = run(Call(function.miner, function.search, options, baskets, job, quiet=True))
     return found

@@ -4,7 +4,6 @@ import functools
 import inspect
 import math
 import re
-import textwrap
 import typing
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -31,6 +30,8 @@ class Option:
     several: bool = False
     # The flag, if it is not the option's name.
     flag: str | None = None
+    # Makes the value from what the flag took, if they differ.
+    parse: Callable[[Any], Any] | None = None
 
     def meant_as(self, meaning: str) -> Self:
         return replace(self, meaning=meaning)
@@ -51,6 +52,10 @@ def one_of(meaning: str, choices: Collection[str]) -> Option:
 def some_of(meaning: str, choices: Collection[str]) -> Option:
     check = partial(checks.some_choices, options=choices)
     return Option(meaning, check, str, choices=choices, several=True)
+
+
+def text(meaning: str, metavar: str = "TEXT") -> Option:
+    return Option(meaning, checks.text, str, metavar)
 
 
 def switch(meaning: str) -> Option:
@@ -104,12 +109,27 @@ def allows_none(parameter: inspect.Parameter) -> bool:
     return parameter.default is None or type(None) in typing.get_args(parameter.annotation)
 
 
+def _spelled_out(signature: inspect.Signature) -> inspect.Signature:
+    """A signature with the keywords of `**options: Unpack[...]`. They default to nothing."""
+    *parameters, last = signature.parameters.values()
+    if last.kind != last.VAR_KEYWORD:
+        return signature
+    for name, annotation in typing.get_args(last.annotation)[0].__annotations__.items():
+        default = None if type(None) in typing.get_args(annotation) else ()
+        parameters.append(
+            inspect.Parameter(name, last.KEYWORD_ONLY, default=default, annotation=annotation)
+        )
+    return signature.replace(parameters=parameters)
+
+
 class Declared:
     """The parameters of a public function, each with its `Option`."""
 
     def __init__(self, signature: inspect.Signature, own: Mapping[str, Option]) -> None:
-        self.signature, self.parameters = signature, signature.parameters
-        self.options = {name: own.get(name) or SHARED[name] for name in self.parameters}
+        self.signature = _spelled_out(signature)
+        self.parameters = self.signature.parameters
+        names = [name for name in self.parameters if name != "self"]
+        self.options = {name: own.get(name) or SHARED[name] for name in names}
         self.defaults = {
             name: it.default for name, it in self.parameters.items() if it.default is not it.empty
         }
@@ -120,9 +140,9 @@ class Declared:
             given = self.signature.bind(*args, **kwargs).arguments
         except TypeError as error:
             raise TypeError(f"{function}() {error}") from None
-        first = next(iter(self.parameters))
+        unchecked = ("self", "data", next(iter(self.options)))
         for name, value in given.items():
-            if name != first and not (value is None and allows_none(self.parameters[name])):
+            if name not in unchecked and not (value is None and allows_none(self.parameters[name])):
                 value = list(value) if isinstance(value, Iterator) else value
                 given[name] = self.options[name].check(name, value)
         return self.defaults | given
@@ -130,8 +150,8 @@ class Declared:
     def attach(self, function: Callable[..., object]) -> None:
         """Give a function this signature, and the meanings as the `Args` of its docstring."""
         args = "".join(f"    {name}: {it.meaning}\n" for name, it in self.options.items())
-        text = textwrap.dedent(f"    {function.__doc__}")
-        words, *rest = re.split(r"(?m)^(?=Returns:|Examples:)", text, maxsplit=1)
+        doc = inspect.cleandoc(function.__doc__ or "")
+        words, *rest = re.split(r"(?m)^(?=Returns:|Examples:)", doc, maxsplit=1)
         function.__doc__ = "\n".join([words.rstrip() + "\n", f"Args:\n{args}", *rest])
         vars(function).update(__signature__=self.signature, declared=self)
 

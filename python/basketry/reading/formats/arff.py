@@ -29,11 +29,9 @@ class ArffTable(Table):
 
     def __init__(self, text: Text, options: Options) -> None:
         super().__init__(["items"])
-        if (
-            options.basket
-            or options.item
-            or options.quantity
-            or options.layout not in (None, "categorical")
+        if options.given.keys() - {"layout", "ignore", "max_basket_size"} or options.layout not in (
+            None,
+            "categorical",
         ):
             raise InputError("an ARFF header decides how it is read. Only ignore= applies.")
         data = re.search(r"(?im)^[ \t]*@data\b.*\n?", text.first)

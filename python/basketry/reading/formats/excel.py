@@ -53,7 +53,7 @@ def _choose(sheets: dict[str, pl.DataFrame], heading: Heading) -> str:
     fitting = fitting or [name for name, rows in sheets.items() if rows.height > _NOTES]
     if len(fitting := fitting or list(sheets)) == 1:
         return fitting[0]
-    given = {option: value for option, value in vars(heading.options).items() if value}
+    given = heading.options.by_column | ({"layout": it} if (it := heading.options.layout) else {})
     raise Undecided(
         "Several sheets hold tables.",
         [(f"{sheets[name].height:,} rows", {"sheet": name, **given}) for name in fitting],

@@ -24,7 +24,11 @@ def encode(matrix: Any, options: Options, job: Job) -> CodedBaskets | None:
     """Encode a matrix, or give `None` if it is to be read as a table of named columns."""
     if not isinstance(matrix, np.ndarray):
         return _sparse(matrix, options, job)
-    if options.columns or matrix.dtype.names or options.layout in ("long", "categorical"):
+    if (
+        options.given.keys() - {"layout", "max_basket_size"}
+        or matrix.dtype.names
+        or options.layout in ("long", "categorical")
+    ):
         return None
     if matrix.ndim != 2:
         return from_iterable(np.atleast_1d(matrix), job)
@@ -67,7 +71,11 @@ def _layout(head: Any) -> str:
 
 
 def _sparse(matrix: Any, options: Options, job: Job) -> CodedBaskets:
-    if options.columns or options.layout not in (None, "onehot") or matrix.ndim != 2:
+    if (
+        options.given.keys() - {"layout", "max_basket_size"}
+        or options.layout not in (None, "onehot")
+        or matrix.ndim != 2
+    ):
         raise InputError(
             "A sparse matrix has a row per basket and a column per item, and takes no options."
         )

@@ -15,6 +15,7 @@ from basketry.reading.options import Options
 from basketry.reading.tables import Table, pick
 
 _BY_ROW = ("rows", "onehot", "categorical")
+_LONG_ONLY = ("price", "value", "name", "category")
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,16 @@ class Plan:
 def decide(table: Table, options: Options) -> Plan:
     """The one reading that the options and the content leave, or else `Undecided`."""
     given = _resolve(options, table.columns)
-    keys, item = given.get("basket", []), given.get("item")
+    item = given.get("item")
     layout = options.layout or (None if item else table.layout)
-    taken = {*keys, *given.get("ignore", ()), options.quantity and given["quantity"]}
+    described = [names.resolve(name, table.columns) for name in options.columns]
+    taken = set(described)
     free = [item] if item else [name for name in table.columns if name not in taken]
     if not free:
         raise InputError("No column is left to hold the items.")
-    needed = [*keys, *free, *([given["quantity"]] if options.quantity else [])]
+    needed = [
+        name for name in dict.fromkeys([*free, *described]) if name not in given.get("ignore", ())
+    ]
     if layout in _BY_ROW:
         plan = _by_row(table, layout, free, given)
     elif len(free) == 1:
@@ -54,19 +58,26 @@ def decide(table: Table, options: Options) -> Plan:
             advice.readings(head, given),
             chain([head.columns], head.head(4).rows()),
         )
+    for option in _LONG_ONLY:
+        if option in options.given and plan.layout != "long":
+            raise InputError(
+                f"{option}= needs a row per basket and item, not the {plan.layout} layout."
+            )
+    if options.bins not in (None, False) and plan.layout != "categorical":
+        raise InputError(f'bins= needs layout="categorical", not {plan.layout}.')
     return plan
 
 
 def _resolve(options: Options, columns: Sequence[str]) -> advice.Keywords:
-    given: advice.Keywords = {}
-    for option, value in vars(options).items():
-        if option == "layout" and value:
-            given[option] = value
-        elif isinstance(value, str):
+    given: advice.Keywords = {"layout": options.layout} if options.layout else {}
+    for option, value in options.by_column.items():
+        if isinstance(value, str):
             given[option] = names.resolve(value, columns)
-        elif value:
+        else:
             given[option] = [names.resolve(name, columns) for name in value]
-    named = [names.resolve(name, columns) for name in options.columns]
+    # A column may also describe a basket that it identifies, as a customer's day does.
+    named = [*given.get("basket", ()), *given.get("ignore", ())]
+    named += [given[option] for option in ("item", "quantity") if option in given]
     if twice := [name for at, name in enumerate(named) if named.index(name) < at]:
         raise InputError(f"Column {twice[0]!r} is named twice, and can play only one part.")
     if options.item and options.layout in _BY_ROW:

@@ -1,16 +1,23 @@
 //! Baskets from a table that comes in batches. Of each batch only its codes are kept.
 
+use std::borrow::Cow;
 use std::iter::{once, repeat_n};
 use std::mem::take;
 
-use arrow_array::ArrayRef;
-use basketry_core::encode::{Dictionary, group, recode};
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{ArrayRef, BooleanArray, StringViewArray, UInt32Array};
+use arrow_buffer::BooleanBuffer;
+use basketry_core::encode::{Dictionary, TextTally, group, recode};
 use basketry_core::{Control, Flow, MISSING};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use rayon::prelude::*;
 
 use super::column::{Coder, Column, check};
-use crate::arrow::{Labels, Table, unlist};
+use crate::arrow::{Labels, Table, integers, unlist};
 use crate::baskets::Encoded;
 use crate::job::Job;
 
@@ -70,6 +77,11 @@ pub struct Builder {
     baskets: Vec<u32>,
     /// Without keys: where each row ends.
     offsets: Vec<usize>,
+    /// The basket of each row of the last batch, if its rows are lists.
+    last_lists: Vec<u32>,
+    /// The first cell of the last batch.
+    last_start: usize,
+    tallies: Vec<TextTally>,
     /// The rows that have no key.
     #[pyo3(get)]
     keyless: usize,
@@ -103,6 +115,9 @@ impl Builder {
             cells: Vec::new(),
             baskets: Vec::new(),
             offsets: vec![0],
+            last_lists: Vec::new(),
+            last_start: 0,
+            tallies: Vec::new(),
             keyless: 0,
         })
     }
@@ -128,62 +143,130 @@ impl Builder {
             match offsets {
                 None => {}
                 Some(ends) if keys.is_empty() => {
+                    let first = self.offsets.len() as u32 - 1;
+                    of_lists.extend((first..).take(ends.len() - 1));
                     self.offsets.extend(ends[1..].iter().map(|end| before + end));
                 }
                 Some(ends) => {
-                    let rows = of_lists.into_iter().zip(ends.windows(2));
+                    let rows = of_lists.iter().copied().zip(ends.windows(2));
                     self.baskets.extend(rows.flat_map(|(key, it)| repeat_n(key, it[1] - it[0])));
                 }
             }
+            (self.last_lists, self.last_start) = (of_lists, before);
             Ok(())
         })
+    }
+
+    fn last_rows(&self) -> Table {
+        let items = &self.cells[self.last_start..];
+        let baskets = if self.long { &self.baskets[self.last_start..] } else { &self.last_lists };
+        let has_item = |at: usize| !self.long || items[at] != MISSING;
+        let used =
+            BooleanBuffer::collect_bool(baskets.len(), |at| baskets[at] != MISSING && has_item(at));
+        let used: ArrayRef = Arc::new(BooleanArray::new(used, None));
+        Table::new([("basket", numbers(baskets.to_vec())), ("used", used)])
+    }
+
+    fn tally(&mut self, texts: Table, job: Job) -> PyResult<()> {
+        self.tallies.resize_with(texts.0.num_columns(), TextTally::default);
+        let (items, baskets) = (&self.cells[self.last_start..], &self.baskets[self.last_start..]);
+        job.run(|_| {
+            self.tallies.par_iter_mut().zip(texts.0.columns()).for_each(|(tally, column)| {
+                for ((&item, &basket), text) in
+                    items.iter().zip(baskets).zip(column.as_string_view())
+                {
+                    if let Some(text) = text.filter(|_| item != MISSING && basket != MISSING) {
+                        tally.add(item, text);
+                    }
+                }
+            });
+            Ok(())
+        })
+    }
+
+    fn tallied(&self, column: usize) -> Table {
+        let counts: Vec<_> = self.tallies[column].counts().collect();
+        let texts = StringViewArray::from_iter_values(counts.iter().map(|&(_, text, _)| text));
+        Table::new([
+            ("item", numbers(counts.iter().map(|&(item, ..)| item).collect())),
+            ("text", Arc::new(texts)),
+            ("rows", integers(counts.iter().map(|&(.., rows)| rows as i64).collect())),
+        ])
+    }
+
+    fn counts(&self) -> Table {
+        let mut counts = vec![0; self.items.len()];
+        let cells = self.cells.iter().filter(|&&item| item != MISSING);
+        cells.for_each(|&item| counts[item as usize] += 1);
+        Table::new([("count", integers(counts))])
     }
 
     fn labels(&self) -> Table {
         Table::new([("item", self.items.labels())])
     }
 
-    fn finish(
-        &mut self,
-        labels: Table,
-        job: Job,
-    ) -> PyResult<(Encoded, Option<Table>, usize, usize)> {
+    fn finish(&mut self, labels: Table, values: Option<Table>, job: Job) -> PyResult<Built> {
         let labels = labels.0.column(0);
         check(labels)?;
+        let values = values
+            .as_ref()
+            .map(|table| &table.0.column(0).as_primitive::<Int64Type>().values()[..]);
         job.run(|control| {
             let Column { codes: renamed, labels } = Column::new(labels, control)?;
             let (mut offsets, mut codes) = (take(&mut self.offsets), take(&mut self.cells));
             recode(&mut codes, &renamed);
-            let keys = take(&mut self.keys);
-            let mut ids = Vec::new();
+            let (keys, mut ids, mut values) =
+                (take(&mut self.keys), Vec::new(), values.map(Cow::from));
             if !keys.columns.is_empty() {
                 let (baskets, len) = (take(&mut self.baskets), keys.len());
+                if let Some(values) = values.as_mut().filter(|_| !baskets.is_sorted()) {
+                    control.limit("rows with values", codes.len(), u32::MAX as usize)?;
+                    let rows: Vec<u32> = (0..codes.len() as u32).collect();
+                    let (_, rows) = group(&baskets, len, &rows, control)?;
+                    *values = rows.par_iter().map(|&row| values[row as usize]).collect();
+                }
                 let grouped;
                 (grouped, ids) =
                     rayon::join(|| group(&baskets, len, &codes, control), || keys.finish());
                 (offsets, codes) = grouped?;
             }
-            let gone = if self.long { drop_empty(&mut offsets, &mut codes, &mut ids) } else { 0 };
+            let cells = codes.len();
+            let kept =
+                if self.long { drop_empty(&mut offsets, &mut codes, &mut ids) } else { None };
+            let gone = cells - codes.len();
             let (baskets, missing, repeats) =
-                Column { codes, labels }.into_baskets(offsets, control)?;
+                Column { codes, labels }.into_baskets(offsets, values.as_deref(), control)?;
             let names: Vec<_> = (0..ids.len()).map(|at| at.to_string()).collect();
             let ids =
                 (!ids.is_empty()).then(|| Table::new(names.iter().map(String::as_str).zip(ids)));
-            Ok((baskets, ids, missing + gone, repeats))
+            let kept = kept.map(|kept| Table::new([("basket", numbers(kept))]));
+            Ok((baskets, ids, kept, missing + gone, repeats))
         })
     }
 }
 
-/// Removes the baskets in which every cell is missing, and returns how many cells went with them.
-fn drop_empty(offsets: &mut Vec<usize>, codes: &mut Vec<u32>, ids: &mut [ArrayRef]) -> usize {
+/// The baskets, their keys, the numbers of those kept, and the missing and the repeated cells.
+type Built = (Encoded, Option<Table>, Option<Table>, usize, usize);
+
+fn numbers(values: Vec<u32>) -> ArrayRef {
+    Arc::new(UInt32Array::from(values))
+}
+
+/// Removes the baskets in which every cell is missing, and returns the others if there are any such.
+fn drop_empty(
+    offsets: &mut Vec<usize>,
+    codes: &mut Vec<u32>,
+    ids: &mut [ArrayRef],
+) -> Option<Vec<u32>> {
     let holds = |it: &[usize]| codes[it[0]..it[1]].iter().any(|&code| code != MISSING);
     if offsets.windows(2).all(holds) {
-        return 0;
+        return None;
     }
     let kept: Vec<u32> =
         (0..).zip(offsets.windows(2)).filter(|(_, it)| holds(it)).map(|it| it.0).collect();
     ids.iter_mut().for_each(|column| *column = Labels::new(column).take(&kept));
     // The cells of a removed basket pass to the next, and leave with its own missing ones.
     *offsets = once(0).chain(kept.iter().map(|&basket| offsets[basket as usize + 1])).collect();
-    codes.drain(offsets[kept.len()]..).len()
+    codes.truncate(offsets[kept.len()]);
+    Some(kept)
 }

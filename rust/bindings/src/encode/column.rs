@@ -10,7 +10,7 @@ use arrow_buffer::MutableBuffer;
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
 use basketry_core::encode::{Coded, Dictionary, code_by_distance, ranked, recode};
-use basketry_core::{Baskets, Control, Flow};
+use basketry_core::{Baskets, Control, Flow, MISSING};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
@@ -129,14 +129,22 @@ impl Column {
     }
 
     /// The baskets that lie between the offsets, and the numbers of missing and repeated cells.
+    /// `values` has one for each cell.
     pub fn into_baskets(
         self,
         offsets: Vec<usize>,
+        values: Option<&[i64]>,
         control: &Control,
     ) -> Flow<(Encoded, usize, usize)> {
-        let cells = self.codes.len();
-        let (baskets, found) =
-            Baskets::new(offsets, self.codes, self.labels.array().len(), control)?;
+        let (cells, items) = (self.codes.len(), self.labels.array().len());
+        let given = values.map(|values| (offsets.clone(), self.codes.clone(), values));
+        let (mut baskets, found) = Baskets::new(offsets, self.codes, items, control)?;
+        if let Some((offsets, mut codes, values)) = given {
+            let mut renumbered = vec![MISSING; items];
+            (0..).zip(&found.codes).for_each(|(new, &old)| renumbered[old as usize] = new);
+            recode(&mut codes, &renumbered);
+            baskets = baskets.with_values(&offsets, &codes, values, control)?;
+        }
         let repeats = cells - found.missing - baskets.codes().len();
         let labels = Labels::new(&self.labels.take(&found.codes));
         Ok((Encoded { baskets: Arc::new(baskets), labels }, found.missing, repeats))

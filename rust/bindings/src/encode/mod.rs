@@ -8,11 +8,12 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::UInt32Type;
+use arrow_array::types::{Int64Type, UInt32Type};
 use arrow_array::{Array, UInt32Array};
 use basketry_core::encode::group;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashMapExt};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use self::column::{Column, check};
@@ -30,7 +31,12 @@ pub mod encode {
 fn from_lists(frame: Table, job: Job) -> PyResult<(Encoded, usize, usize)> {
     let (offsets, cells) = unlist(frame.0.column(0))?;
     check(&cells)?;
-    job.run(|control| Column::new(&cells, control)?.into_baskets(offsets, control))
+    let values = frame.0.columns().get(1).map(|column| unlist(column)).transpose()?;
+    if values.as_ref().is_some_and(|(ends, _)| *ends != offsets) {
+        return Err(PyValueError::new_err("expected a value for each item"));
+    }
+    let values = values.as_ref().map(|(_, cells)| &cells.as_primitive::<Int64Type>().values()[..]);
+    job.run(|control| Column::new(&cells, control)?.into_baskets(offsets, values, control))
 }
 
 #[pyfunction]

@@ -2,9 +2,11 @@
 
 mod dictionary;
 mod shortcuts;
+mod texts;
 
 pub use dictionary::Dictionary;
 use rayon::prelude::*;
+pub use texts::TextTally;
 
 use crate::data::baskets::STRIDE;
 use crate::runtime::unfilled::Unfilled;
