@@ -23,7 +23,7 @@ def test_many_numbers_get_four_bins_of_equal_count():
     from_file = bk.read(io.BytesIO(PEOPLE.write_csv().encode()), layout="categorical")
 
     assert items(PEOPLE, "age") == [
-        (f"age={it}", 25) for it in ("[02, 27)", "[27, 52)", "[52, 77)", "[77, 101]")
+        (f"age={it}", 25) for it in ("[2, 27)", "[27, 52)", "[52, 77)", "[77, 101]")
     ]
     assert len(items(PEOPLE, "kids")) == 4
     assert "in bins: age" in repr(baskets)

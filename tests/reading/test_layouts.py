@@ -54,7 +54,7 @@ def test_an_item_twice_counts_once():
     baskets = bk.Baskets([list("aab"), list("ab"), list("bbb")])
     assert counts(baskets) == {"a": 2, "b": 3, "ab": 2}
     assert dropped(baskets) == {"repeated item": 3}
-    assert "repeated item: 3" in repr(baskets)
+    assert "dropped nothing; repeated items counted once: 3" in repr(baskets)
 
 
 def test_padding_is_no_item():

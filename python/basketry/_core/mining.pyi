@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Self, final
 
 import polars as pl
@@ -27,3 +28,11 @@ def rules(
     itemsets: ItemLists | None,
     job: Job,
 ) -> Table: ...
+def itemsets_by_group(
+    data: Encoded, options: ItemsetQuery, members: pl.DataFrame, min_counts: Sequence[int], job: Job
+) -> tuple[Table, Table]:
+    """The rows of all groups, and the `group` of each. `members` has lists of basket positions."""
+
+def rules_by_group(
+    data: Encoded, options: RuleQuery, members: pl.DataFrame, min_counts: Sequence[int], job: Job
+) -> tuple[Table, Table]: ...

@@ -44,6 +44,8 @@ def _say(args: argparse.Namespace, level: str, problem: object, *_: object) -> N
 
 
 def _prepare_output(saved_elsewhere: bool) -> None:
+    # `print` would take a closed standard error for standard output.
+    sys.stderr = sys.stderr or io.StringIO()
     if sys.stdout is None:
         if not saved_elsewhere:
             raise OSError("Standard output is closed. Pass -o FILE to save the result.")

@@ -82,15 +82,20 @@ def print_table(table: pl.DataFrame) -> None:
     print(tabulate(rows, names, "github", disable_numparse=True, colalign=sides if rows else None))
 
 
-def _best(table: pl.LazyFrame, best_by: Sequence[str | pl.Expr]) -> pl.DataFrame:
-    """The rows to show. Ties keep the order of the table."""
+def _best(table: pl.LazyFrame, best_by: Sequence[str | pl.Expr], groups: int) -> pl.DataFrame:
+    """The rows to show, shared out among the groups of the first columns. Ties keep their order."""
     columns = table.collect_schema()
-    best_by = [by for by in best_by if not isinstance(by, str) or by in columns]
-    if not best_by:
+    keys = [by for by in best_by if not isinstance(by, str) or by in columns]
+    if not (keys or groups):
         return table.head(SHOWN).collect()
-    keys = [*best_by, -pl.col(_ROW).cast(pl.Int64)]
-    best = table.with_row_index(_ROW).top_k(SHOWN, by=keys)
-    return best.sort(keys, descending=True, nulls_last=True).drop(_ROW).collect()
+    table, keys = table.with_row_index(_ROW), [*keys, -pl.col(_ROW).cast(pl.Int64)]
+    if not groups:
+        best = table.top_k(SHOWN, by=keys)
+        return best.sort(keys, descending=True, nulls_last=True).drop(_ROW).collect()
+    group = columns.names()[:groups]
+    ranked = table.sort(keys, descending=True, nulls_last=True)
+    ranked = ranked.with_columns(pl.int_range(pl.len()).over(group).alias(_ROW))
+    return ranked.sort(_ROW, *group).head(SHOWN).sort(*group, _ROW).drop(_ROW).collect()
 
 
 def save(table: pl.DataFrame, args: argparse.Namespace) -> None:
@@ -116,15 +121,16 @@ def emit(
     output = args.output
     if isinstance(table, pl.LazyFrame) and output not in (None, "-") and _is_parquet(output):
         write(table, output)
-        table = pl.scan_parquet(Path(output).expanduser(), glob=False, hive_partitioning=False)
-        rows = table.select(pl.len()).collect().item()
+        with Path(output).expanduser().open("rb") as file:
+            saved = pl.scan_parquet(file)
+            rows, best = saved.select(pl.len()).collect().item(), _best(saved, best_by, 0)
     else:
         table = table.collect() if isinstance(table, pl.LazyFrame) else table
         save(table, args)
-        rows = table.height
-    if output == "-":
-        return
-    print_table(_best(table.lazy(), best_by))
+        if output == "-":
+            return
+        rows, best = table.height, _best(table.lazy(), best_by, len(getattr(args, "group_by", ())))
+    print_table(best)
     cut = f"; the {'best' if best_by else 'first'} {SHOWN} are shown" if rows > SHOWN else ""
     kept = f"; saved to {output}" if output else cut and " (-o FILE saves all)"
     print(f"{rows:,} {what}{cut}{kept}")

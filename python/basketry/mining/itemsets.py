@@ -10,6 +10,7 @@ from basketry.mining.query import KINDS, correlations, itemset_query, needs_thre
 from basketry.mining.search import search
 from basketry.run.call import Call, Miner
 from basketry.run.checks import MAX_RESULTS, Threshold
+from basketry.run.groups import GroupBy
 from basketry.run.miner import miner
 from basketry.run.options import (
     SHARED,
@@ -17,7 +18,7 @@ from basketry.run.options import (
     one_of,
 )
 
-ITEMSETS = Miner("itemsets", stricter={"max_size": [3, 2]}, excludes=True)
+ITEMSETS = Miner("itemsets", stricter={"max_size": [3, 2]}, excludes=True, groups_in_core=True)
 # For the miners that take `kind`.
 ANY_KIND = replace(ITEMSETS, stricter={**ITEMSETS.stricter, "kind": ["closed"]})
 
@@ -45,6 +46,7 @@ def closed_itemsets(
     max_size: int | None = None,
     containing: Items = (),
     excluding: Items = (),
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -73,6 +75,7 @@ def frequent_itemsets(
     max_size: int | None = None,
     containing: Items = (),
     excluding: Items = (),
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -101,6 +104,7 @@ def maximal_itemsets(
     max_size: int | None = None,
     containing: Items = (),
     excluding: Items = (),
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -145,6 +149,7 @@ def correlated_itemsets(
     max_size: int | None = None,
     containing: Items = (),
     excluding: Items = (),
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -152,8 +157,9 @@ def correlated_itemsets(
     """Find items that belong together, however rare they are.
 
     Each measure divides an itemset's count by a mean of its items' counts. An itemset has two or
-    more items and must reach every threshold given. `min_count` defaults to 2. `top` ranks by
-    cosine, then count, and is 100 if no measure has a threshold.
+    more items and must reach every threshold given. `top` ranks by cosine, then count, and
+    is 100 if no measure has a threshold. `min_count` defaults to 2, or to 5 if there is no
+    threshold of any kind and there are 1,000 baskets or more.
 
     Returns:
         `items`, `count`, `support`, and a column per measure asked for. With `top`, `cosine` too.

@@ -30,6 +30,8 @@ class ItemsetQuery:
     max_results: int | None = None
     # Required items that no basket holds.
     unknown: Sequence[Label] = ()
+    # For each group, what takes the place of `min_count`.
+    group_counts: Sequence[int] = ()
     upper_bound: bool = True
 
 
@@ -50,6 +52,8 @@ class RuleQuery:
     max_results: int | None = None
     # Items listed for a side, none of which any basket holds.
     unknown: Sequence[Label] = ()
+    # For each group, what takes the place of `min_count`.
+    group_counts: Sequence[int] = ()
 
 
 def correlations(*least: Threshold | None) -> dict[str, Fraction]:
@@ -75,7 +79,8 @@ def itemset_query(
 ) -> ItemsetQuery:
     """The query of an itemset miner. With `measures`, even none, its itemsets are correlated."""
     correlated, measures = measures is not None, measures or {}
-    if not measures and (correlated or call.min_count is None):
+    unbounded = correlated and not measures
+    if unbounded or not (measures or call.min_count):
         top = top or DEFAULT_TOP
     if correlated and top is not None:
         measures = {"cosine": Fraction(0)} | measures
@@ -83,10 +88,19 @@ def itemset_query(
         raise ValueError(f"max_size={max_size} is below min_size={min_size}.")
     fewest = 2 if correlated else 1
     required, unknown = ([], []) if containing == () else call.baskets.items.lookup(containing)
+
+    def least(total: int) -> int:
+        if unknown:
+            # Nothing reaches a count above the number of baskets.
+            return total + 1
+        # With no threshold at all, the highest cosines would be accidents of two baskets.
+        default = 5 if unbounded and total >= 1000 else fewest
+        return call.min_count_among(total) or default
+
     return ItemsetQuery(
         kind=choice("kind", kind, KINDS[:2] if correlated else KINDS),
-        # Nothing reaches a count above the number of baskets.
-        min_count=len(call.baskets) + 1 if unknown else call.min_count or fewest,
+        min_count=least(len(call.baskets)),
+        group_counts=call.for_each_group(least),
         min_size=max(min_size, fewest),
         max_size=max_size,
         containing=required,

@@ -13,16 +13,21 @@ from basketry.mining.query import DEFAULT_RULE_SIZE, RANKINGS, RuleQuery
 from basketry.mining.search import search
 from basketry.run.call import Call, Miner
 from basketry.run.checks import DEFAULT_TOP, MAX_RESULTS, Threshold, exact
+from basketry.run.groups import GroupBy
 from basketry.run.miner import miner
 from basketry.run.options import SHARED, Option, items, one_of
 
 RULES = Miner(
     "rules",
-    "No split of the itemsets given passes the options. Give itemsets of two or more items that "
-    "occur in the data, or lower a threshold.",
+    "No rule passes all the options at once.",
+    looser={"min_confidence": [None], "min_lift": [None]},
     stricter={"max_size": [3, 2], "max_consequent_size": [1]},
-    looser_support=None,
     excludes=True,
+    groups_in_core=True,
+)
+_NO_SPLIT = (
+    "No split of the itemsets given passes the options. Give itemsets of two or more items that "
+    "occur in the data, or lower a threshold."
 )
 RULE_OPTIONS = {
     "top": SHARED["top"].meant_as(
@@ -58,6 +63,7 @@ def association_rules(
     consequent: Items | None = None,
     excluding: Items = (),
     itemsets: Data = None,
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -92,6 +98,7 @@ def association_rules(
     consequents, no_consequent = _side(call, "consequent", consequent)
     query = RuleQuery(
         min_count=call.min_count or 1,
+        group_counts=call.for_each_group(call.min_count_among),
         min_confidence=exact(min_confidence),
         min_lift=exact(min_lift),
         max_size=max_size,
@@ -106,6 +113,9 @@ def association_rules(
     )
     if itemsets is None:
         return search(call.baskets, query, call)
+    call.why_empty = lambda _: (_NO_SPLIT, [])
+    if call.groups is not None:
+        return call.find_by_group(call.groups)
     return rules_from(itemsets, query, call)
 
 

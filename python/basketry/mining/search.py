@@ -28,8 +28,16 @@ def table_of(baskets: CodedBaskets, query: ItemsetQuery | RuleQuery, job: Job) -
 @singledispatch
 def search(baskets: CodedBaskets, query: ItemsetQuery | RuleQuery, call: Call) -> pl.DataFrame:
     """A miner's result. Spark registers its own way, for baskets that are on a cluster."""
-    call.why_empty = partial(why_empty, baskets, query)
-    return table_of(baskets, query, call.job)
+    if call.groups is None or query.unknown:
+        call.why_empty = partial(why_empty, baskets, query)
+    if call.groups is None:
+        return table_of(baskets, query, call.job)
+    arguments = call.groups.members.to_frame(), query.group_counts, call.job
+    if isinstance(query, ItemsetQuery):
+        table, groups = _core.mining.itemsets_by_group(baskets.core, query, *arguments)
+    else:
+        table, groups = _core.mining.rules_by_group(baskets.core, query, *arguments)
+    return call.groups.label(pl.DataFrame(table), pl.DataFrame(groups).to_series())
 
 
 def why_empty(baskets: CodedBaskets, query: ItemsetQuery | RuleQuery, job: Job) -> _Advice:

@@ -111,7 +111,7 @@ class FilteredTable(Table):
     def _choose_readers(self, cells: pl.DataFrame) -> dict[str, _Reader]:
         """Reads as many columns of text as numbers or times as the condition allows."""
         readers: dict[str, _Reader] = {}
-        typed, problems = {}, []
+        typed, problems = {}, list[InputError]()
         for name in self._sources:
             for read in (
                 NumberReader(self._options.decimal),
@@ -124,7 +124,6 @@ class FilteredTable(Table):
                     if problem.ways and "excel" not in str(problem):
                         # It is a number or a time, but could be read in two ways.
                         raise
-                    problems.append(problem)
         for size in range(len(readers), -1, -1):
             for chosen in combinations(readers, size):
                 try:
@@ -133,5 +132,5 @@ class FilteredTable(Table):
                     )
                     return {name: readers[name] for name in chosen}
                 except InputError as problem:
-                    problems.insert(0, problem)
+                    problems.append(problem)
         raise problems[0]

@@ -45,7 +45,11 @@ def _trials(call: Call, limit: int) -> Callable[..., float]:
 def _higher_threshold(call: Call, limit: int) -> Iterator[Suggestion]:
     """About the lowest `min_count` that gives few enough rows, if it gives any."""
     rows = _trials(call, limit)
-    failing, fitting, found = call.min_count or 1, len(call.baskets) + 1, 0.0
+    failing, fitting, found = (
+        min(call.for_each_group(call.min_count_among), default=call.min_count or 1),
+        len(call.baskets) + 1,
+        0.0,
+    )
     with suppress(TimeoutError):
         while fitting > failing + 1 and (not found or fitting > 1.25 * failing):
             # Trials that fit are the cheap ones, so come down from above.
@@ -73,8 +77,10 @@ def _stricter(call: Call, limit: int) -> Iterator[Suggestion]:
 
 def best_few(call: Call, function: str | None = None) -> list[Suggestion]:
     """`top`, which always fits."""
-    top = min(DEFAULT_TOP, call.limit or DEFAULT_TOP)
-    return [Suggestion({"top": top}, f"gives the best {top}", function)]
+    groups = len(call.groups) if call.groups else 1
+    top = min(DEFAULT_TOP, call.limit // groups if call.limit else DEFAULT_TOP)
+    outcome = f"gives the best {top}{' of each group' * bool(call.groups)}"
+    return [Suggestion({"top": top}, outcome, function)] if top else []
 
 
 def giants_at_fault(baskets: CodedBaskets, min_count: int) -> str:
@@ -98,8 +104,8 @@ def _ways_out(call: Call, problem: str) -> tuple[str, list[Suggestion]]:
     ways += _stricter(call, limit)
     if miner.certain:
         ways += miner.certain(call)
-    elif "top" in options and (options["top"] or math.inf) > min(DEFAULT_TOP, limit):
-        ways += best_few(call)
+    elif "top" in options:
+        ways += [it for it in best_few(call) if it.options["top"] < (options["top"] or math.inf)]
     cause = miner.cause(call) if miner.cause else giants_at_fault(call.baskets, call.min_count or 1)
     untried = [name for name in ("min_count", *miner.stricter) if name in options and not ways]
     hint = f"Ask for fewer with {' or '.join(untried)}." if untried else ""

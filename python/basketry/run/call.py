@@ -7,11 +7,14 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Self
 
+import polars as pl
+
 from basketry.baskets import as_coded
 from basketry.coded import CodedBaskets
 from basketry.errors import Suggestion, TooManyResults, TooMuchWork, warn
 from basketry.items import Items
 from basketry.run.checks import MAX_RESULTS, support_threshold
+from basketry.run.groups import Groups
 from basketry.run.job import Job
 
 # Candidates are made and judged a block at a time, so they cost time but no memory.
@@ -42,6 +45,8 @@ class Miner:
     looser_support: str | None = "lower"
     # Whether the search skips `Call.excluding` itself. If not, it gets baskets without those items.
     excludes: bool = False
+    # Whether the search runs `Call.groups` in the core. If not, it is called for each group.
+    groups_in_core: bool = False
     # Encodes the first argument, if that is not what `Baskets` takes.
     encode: Callable[[Any, Job], CodedBaskets] = as_coded
 
@@ -59,6 +64,7 @@ class Call:
     # Whether no warning is wanted.
     quiet: bool = False
     excluding: list[int] = field(default_factory=list)
+    groups: Groups | None = None
     # The most rows that a step on the way may hold, unless `max_results` is higher.
     least_room: int = MAX_RESULTS
     # A search sets this if it can tell best why it found nothing. It gets a job for its trials.
@@ -67,25 +73,56 @@ class Call:
     def on(self, baskets: CodedBaskets) -> Self:
         """The same call on these baskets, less the items that it excludes."""
         codes = self.codes("excluding", self.options.get("excluding", ()), baskets)
+        call = replace(self, groups=Groups.of(self.options.get("group_by"), baskets))
         if self.miner.excludes:
-            return replace(self, baskets=baskets, excluding=codes)
-        return replace(self, baskets=baskets.without(codes, self.job))
+            return replace(call, baskets=baskets, excluding=codes)
+        return replace(call, baskets=baskets.without(codes, self.job))
 
     def find(self) -> Any:
-        return self.search(self, **self.options)
+        if self.groups is None or self.miner.groups_in_core:
+            return self.search(self, **self.options)
+        return self.find_by_group(self.groups)
+
+    def find_by_group(self, groups: Groups) -> pl.DataFrame:
+        """The results of one search for each group."""
+        tables, left = [], self.limit
+        for done, members in enumerate(
+            groups.members if len(groups) else [groups.members.explode()]
+        ):
+            self.job.tick(done, len(groups))
+            options = self.options | {"group_by": None, "max_results": left}
+            call = replace(self, options=options, quiet=True)
+            tables.append(call.on(self.baskets.take(members, self.job)).find())
+            left = None if left is None else left - len(tables[-1])
+        rows = pl.DataFrame({"rows": map(len, tables)}).with_row_index()
+        numbers = rows.select(pl.col("index").repeat_by("rows").explode()).to_series()
+        return groups.label(pl.concat(tables), numbers)
+
+    def _threshold_among(self, total: int) -> Fraction | None:
+        share, count = self.options.get("min_support"), self.options.get("min_count")
+        share = self.miner.default_support if share is None and count is None else share
+        return support_threshold(share, count, total)
+
+    def min_count_among(self, total: int) -> int | None:
+        """The support threshold, if there is one, for a group of this many baskets."""
+        threshold = self._threshold_among(total)
+        return None if threshold is None else max(1, math.ceil(threshold))
 
     @property
     def threshold(self) -> Fraction | None:
         """The support threshold as a number of baskets, before it is rounded up."""
-        share, count = self.options.get("min_support"), self.options.get("min_count")
-        share = self.miner.default_support if share is None and count is None else share
-        return support_threshold(share, count, len(self.baskets))
+        return self._threshold_among(len(self.baskets))
 
     @property
     def min_count(self) -> int | None:
         """The support threshold, from `min_support` or `min_count`, if there is one."""
-        threshold = self.threshold
-        return None if threshold is None else max(1, math.ceil(threshold))
+        return self.min_count_among(len(self.baskets))
+
+    def for_each_group(self, least: Callable[[int], int | None]) -> list[int]:
+        """A least count for each group, given that for each number of baskets."""
+        sizes = [] if self.groups is None else self.groups.members.list.len().to_list()
+        counts = {size: least(size) or 1 for size in set(sizes)}
+        return [counts[size] for size in sizes]
 
     @property
     def limit(self) -> int | None:

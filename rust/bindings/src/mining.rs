@@ -1,5 +1,7 @@
 //! The itemset and rule miners.
 
+pub mod groups;
+
 use arrow_array::cast::AsArray;
 use arrow_array::types::UInt32Type;
 use basketry_core::rules::{self as core_rules, By, RuleQuery, RuleTable};
@@ -18,7 +20,11 @@ use crate::job::Job;
 #[pymodule(submodule)]
 pub mod mining {
     #[pymodule_export]
-    use super::{count_itemsets, expand_closed, itemsets, rules};
+    use super::{
+        count_itemsets, expand_closed,
+        groups::{itemsets_by_group, rules_by_group},
+        itemsets, rules,
+    };
     #[pymodule_export]
     use crate::scan::Scan;
 }
@@ -81,6 +87,20 @@ impl ItemsetOptions {
         })
     }
 
+    fn find(
+        &self,
+        data: &Encoded,
+        query: &Query,
+        limit: Option<u64>,
+        control: &Control,
+    ) -> Flow<Table> {
+        let trie = match self.top {
+            Some(top) => core::top_itemsets(&data.baskets, query, top, limit, control)?,
+            None => core::itemsets(&data.baskets, query, limit, control)?,
+        };
+        self.table(data, query, trie, control)
+    }
+
     /// The table of itemsets that `query`, made from these options, found in `data`.
     pub fn table(
         &self,
@@ -120,14 +140,8 @@ pub fn itemset_table(
 
 #[pyfunction]
 fn itemsets(data: &Encoded, options: ItemsetOptions, job: Job) -> PyResult<Table> {
-    let (query, limit) = (options.query()?, options.max_results);
-    job.run(|control| {
-        let trie = match options.top {
-            Some(top) => core::top_itemsets(&data.baskets, &query, top, limit, control)?,
-            None => core::itemsets(&data.baskets, &query, limit, control)?,
-        };
-        options.table(data, &query, trie, control)
-    })
+    let query = options.query()?;
+    job.run(|control| options.find(data, &query, options.max_results, control))
 }
 
 #[pyfunction]

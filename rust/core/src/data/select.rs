@@ -1,10 +1,16 @@
 //! Parts of some baskets, as baskets of their own.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
 
 use super::encode::{ranked, recode};
+use crate::runtime::Budget;
 use crate::{Baskets, Control, Flow, MISSING, Renumbering};
+
+/// About what a row of a group's result takes.
+const BYTES_PER_ROW: u64 = 64;
 
 impl Baskets {
     /// The same baskets less these items.
@@ -41,6 +47,32 @@ impl Baskets {
         baskets.values = (self.values())
             .map(|values| positions.iter().flat_map(|at| &values[span(at)]).copied().collect());
         Ok((baskets, found))
+    }
+
+    /// What `mine` makes of the baskets at each list of positions, unless the numbers of rows that
+    /// it reports pass `limit` together. It gets the group's number and what is left of the limit.
+    ///
+    /// Threads take whole groups, and share the work within one when no other is left.
+    pub fn each_group<T: Send>(
+        &self,
+        groups: &[&[u32]],
+        limit: Option<u64>,
+        control: &Control,
+        mine: impl Fn(usize, (Self, Renumbering), Option<u64>) -> Flow<(u64, T)> + Sync,
+    ) -> Flow<Vec<T>> {
+        let (budget, spent) = (Budget::new(limit, control), AtomicU64::new(0));
+        control.each(groups.len(), |advance| {
+            let results =
+                groups.par_iter().with_max_len(8).enumerate().map(|(number, positions)| {
+                    let left = limit.map(|limit| limit.saturating_sub(spent.load(Relaxed)));
+                    let (rows, result) = mine(number, self.take(positions, control)?, left)?;
+                    spent.fetch_add(rows, Relaxed);
+                    budget.spend(rows, rows * BYTES_PER_ROW)?;
+                    advance();
+                    Ok(result)
+                });
+            results.collect()
+        })
     }
 
     fn bytes_for(&self, baskets: usize, cells: usize) -> u64 {
