@@ -4,6 +4,7 @@ from . import plot as plot
 from . import shop as shop
 from . import spark as spark
 from .baskets import Baskets
+from .chance.complements import complements
 from .chance.substitutes import substitutes
 from .errors import BasketryWarning, EmptyResultWarning, InputError, TooManyResults
 from .measures.columns import add_measures, list_measures, measure
@@ -58,6 +59,7 @@ __all__ = [
     "closed_itemsets",
     "compare",
     "compare_diversity",
+    "complements",
     "compressed_size",
     "compressing_itemsets",
     "confidence_interval",

@@ -82,6 +82,7 @@ ROWS = [
     Row("rules", "generalized_rules", when=_has_taxonomy, adds_flags=False),
     Row("rules", "min_max_rules", when=lambda given: given.get("min_max"), adds_flags=False),
     Row("rules", "association_rules", note=_rule_defaults),
+    Row("complements", "complements", best=["score"]),
     Row("substitutes", "substitutes", best=["score"]),
     Row("negative", "taxonomy_negative_rules", ["rules"], ["interest"], _has_taxonomy,
         note=lambda _: _LACKING),
@@ -103,6 +104,7 @@ ROWS = [
 # What each command does. A new one without an entry gets the first line of its function's doc.
 PURPOSES = {
     "summary": "Say what a file holds, and what was left out in reading it.",
+    "complements": "Find items that go together beyond chance.",
     "itemsets": "Find frequent, closed, maximal, correlated or summarising itemsets.",
     "rules": "Find association rules.",
     "substitutes": "Find items that are bought in place of each other.",
