@@ -9,6 +9,7 @@ from basketry.items import ItemCoding
 from basketry.reading.encode import encode
 from basketry.reading.options import Options
 from basketry.run.job import Job
+from basketry.schemas import refuse_categories, refuse_negated
 
 _AS_LISTS = Options(layout="lists")
 
@@ -18,6 +19,8 @@ def encode_itemsets(itemsets: object, job: Job) -> CodedBaskets:
     if isinstance(itemsets, CodedBaskets):
         return itemsets
     if isinstance(itemsets, pl.DataFrame) and "items" in itemsets.columns:
+        refuse_negated(itemsets, "this function")
+        refuse_categories(itemsets, "This function")
         itemsets = itemsets["items"]
     if isinstance(itemsets, pl.Series) and itemsets.has_nulls():
         raise InputError(f"Itemset {itemsets.is_null().arg_max()} is null, not a list of items.")

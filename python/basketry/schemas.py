@@ -1,6 +1,6 @@
 """Each kind of result table, and the one check of a table that a user passes in."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,6 +9,8 @@ from basketry.errors import InputError
 
 SIDES = ("antecedent", "consequent")
 COUNTS = ("count", "antecedent_count", "consequent_count", "total")
+# The last column of generalized itemsets and rules.
+HAS_CATEGORY = "has_category"
 _LISTS = (*SIDES, "items", "mediator")
 
 
@@ -58,7 +60,10 @@ def check_table(table: object, kind: Kind, columns: Iterable[str], caller: str) 
             f"{caller} takes {kind.name}{needed}, as {kind.source} returns, but these are "
             f"{found.name}, as from {found.source}."
         )
-    return _with_columns(table, kind, columns, caller)
+    table = _with_columns(table, kind, columns, caller)
+    if kind is ITEMSETS:
+        refuse_negated(table, caller)
+    return table
 
 
 def _as_frame(table: object, kind: Kind, caller: str) -> pl.DataFrame:
@@ -90,8 +95,91 @@ def first_row(table: pl.DataFrame, condition: pl.Expr) -> int | None:
     return rows.item()  # type: ignore[no-any-return]
 
 
+def item_columns(table: pl.DataFrame) -> tuple[str, ...]:
+    """The columns that hold the items of a table of rules or of itemsets."""
+    return next((names for names in (SIDES, ("items",)) if {*names} <= {*table.columns}), ())
+
+
+def holds_any(columns: Sequence[str], items: Sequence[object], *, as_text: bool = False) -> pl.Expr:
+    """Whether one of these columns of lists holds one of the items."""
+    if not items:
+        return pl.lit(False)
+    if as_text:
+        held = pl.element().cast(pl.String).is_in([str(item) for item in items])
+    else:
+        held = pl.element().is_in(items)
+    return pl.any_horizontal(pl.col(columns).list.eval(held).list.any())
+
+
+def refuse_categories(table: pl.DataFrame, caller: str, remedy: str = "") -> None:
+    """Refuse a table that is marked as holding categories, which no plain basket holds."""
+    if table.schema.get(HAS_CATEGORY) != pl.Boolean:
+        return
+    if (row := first_row(table, pl.col(HAS_CATEGORY))) is not None:
+        remedy = remedy or (
+            f"It takes no taxonomy=, so keep the rows where {HAS_CATEGORY} is false"
+        )
+        raise InputError(f"{caller} counts items, but row {row} has a category. {remedy}.")
+
+
+def may_hide_categories(table: pl.DataFrame) -> bool:
+    """Whether the rows of a table may hold categories without a mark, as negative itemsets do."""
+    return {"taxonomy", "source"} <= {*table.columns}
+
+
+def group_columns(table: pl.DataFrame, context: Collection[str] = ()) -> list[str]:
+    """The columns that `group_by=` has put first, if the table has them.
+
+    A column before the items is a group's if the baskets' `context` has it, if its values repeat,
+    or if the rows have different totals. Any other numbers or names the rows.
+    """
+    names = table.columns
+    first = min((names.index(name) for name in item_columns(table)), default=0)
+    own = {*COUNTS, *_LISTS, HAS_CATEGORY}
+    leading = [
+        column
+        for column in table.get_columns()[:first]
+        if column.name in context or not (column.name in own or column.dtype.is_float())
+    ]
+    uneven = bool(leading) and "total" in names and table["total"].n_unique() > 1
+    return [
+        column.name
+        for column in leading
+        if uneven or column.name in context or column.n_unique() < table.height
+    ]
+
+
+def refuse_groups(
+    table: pl.DataFrame, caller: str, remedy: str = "", context: Collection[str] = ()
+) -> None:
+    """Refuse a table that has groups, as each of its rows is about only some of the baskets."""
+    if table.height and (columns := group_columns(table, context)):
+        remedy = remedy or "Pass the rows of one group, without its columns"
+        raise InputError(
+            f"The table is grouped by {', '.join(columns)}, as from group_by=, and {caller} would "
+            f"mix the groups. {remedy}."
+        )
+
+
+def refuse_negated(table: pl.DataFrame, caller: str) -> None:
+    """Refuse a table with a rule that has a negated side, or an itemset with a negated item."""
+    if (row := first_negated(table)) is None:
+        return
+    if "items" in table and "negated" in table:
+        raise InputError(
+            f"Row {row} has negated items, which {caller} does not allow for. Keep the rows where "
+            "negated is empty."
+        )
+    raise InputError(
+        f"{caller} takes positive rules, but row {row} has a negated side. Keep the rows where "
+        "antecedent_negated and consequent_negated are false."
+    )
+
+
 def first_negated(rules: pl.DataFrame) -> int | None:
-    """The number of the first rule with a negated side, if there is one."""
+    """The number of the first rule with a negated side, or itemset with a negated item, if any."""
+    if "items" in rules and isinstance(rules.schema.get("negated"), pl.List):
+        return first_row(rules, pl.col("negated").list.len() > 0)
     flags = [pl.col(name) for side in SIDES if (name := f"{side}_negated") in rules.columns]
     for flag in flags:
         if not (rules.select(flag).dtypes[0] in (pl.Boolean, pl.Null) or rules.is_empty()):
@@ -112,11 +200,7 @@ def check_rules(
     if allow_negated and kind_of(rules) not in (SEQUENTIAL_RULES, SEQUENCES):
         return _with_columns(rules, RULES, list(columns), caller)
     rules = check_table(rules, RULES, columns, caller)
-    if (row := first_negated(rules)) is not None:
-        raise InputError(
-            f"{caller} takes positive rules, but row {row} has a negated side. Keep the rows "
-            "where antecedent_negated and consequent_negated are false."
-        )
+    refuse_negated(rules, caller)
     return rules
 
 

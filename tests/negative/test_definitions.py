@@ -179,11 +179,11 @@ def test_generalized_patterns_match_the_definition(rows, min_count, trees, max_s
         {"min_count": min_count, "max_size": max_size},
     )
 
-    itemsets = bk.generalized_itemsets(rows, trees[0], **sizes)
+    itemsets = bk.generalized_itemsets(rows, trees[0], **sizes).drop("has_category")
     rules = bk.generalized_rules(rows, trees[0], min_confidence=confidence, **sizes)
 
     assert_rows(itemsets, list(map(twin.described, twin.generalized(trees[0], max_size))))
-    assert_rows(rules, twin.generalized_rules(confidence, max_size))
+    assert_rows(rules.drop("has_category"), twin.generalized_rules(confidence, max_size))
 
 
 @some

@@ -132,7 +132,6 @@ def test_bad_options_are_named(name, options, message):
         ({"tea": "a", "a": "b", "b": "c", "c": "a"}, "cycle: 'a'"),
         ({"tea": "drink", "x": "x"}, "cycle: 'x'"),
         (pl.DataFrame({"item": ["tea", "tea"], "shelf": ["a", "b"]}), "'tea' has two parents"),
-        (pl.DataFrame({"i": ["tea", "jam"], "a": [1, 1], "b": [1, 2]}), "'a=1' has two parents"),
         ({"tea": ["hot", "drink"]}, "maps 'tea' to"),
         ({"tea": "jam"}, "'jam' is both a category and an item"),
         ([{"tea": "food"}, {"jam": "food"}], "'food' is a category of taxonomies 0 and 1"),

@@ -15,12 +15,10 @@ def hypergeometric(counts: pl.DataFrame, quantity: str, job: Job) -> Table:
 def recount(data: Encoded, rules: _Sides, job: Job) -> Table:
     """`count`, `antecedent_count` and `consequent_count`."""
 
-def best_sub_rules(data: Encoded, rules: _Sides, counts: pl.DataFrame, job: Job) -> Table:
-    """`best_count` and `best_antecedent_count`, given each rule's count and its antecedent's."""
+def best_sub_rules(data: Encoded, rules: _Sides, job: Job) -> Table:
+    """`count`, `antecedent_count`, `best_count` and `best_antecedent_count`."""
 
-def productive(
-    data: Encoded, rules: _Sides, counts: pl.DataFrame, margin: tuple[int, int], job: Job
-) -> Table:
+def productive(data: Encoded, rules: _Sides, margin: tuple[int, int], job: Job) -> Table:
     """The `row` of each rule that beats all its sub-rules, and by the margin at least."""
 
 def min_max_rules(

@@ -5,11 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from basketry.baskets import Data, as_coded
-from basketry.coded import CodedBaskets
+from basketry.baskets import Data
 from basketry.errors import InputError, warn
-from basketry.item_lists import count_matching, encode_itemsets
-from basketry.measures.contingency import BestSubRule, Cells, ItemCounts
+from basketry.item_lists import count_matching
+from basketry.measures.contingency import BestSubRule, Cells, ItemCounts, computed
 from basketry.measures.definitions import (
     ALIASES,
     ITEMSET_MEASURES,
@@ -20,9 +19,20 @@ from basketry.measures.definitions import (
     look_up,
 )
 from basketry.measures.productive import best_sub_rules
-from basketry.measures.recount import has_counts, per_item, recount
+from basketry.measures.recount import AS_MINED, Recount, has_counts, in_data, per_item
+from basketry.reading.taxonomy import Taxonomy
+from basketry.run.groups import GroupBy
 from basketry.run.job import Job
-from basketry.schemas import COUNTS, ITEMSETS, SIDES, check_rules, first_negated, first_row, kind_of
+from basketry.run.options import Option, checked
+from basketry.schemas import (
+    COUNTS,
+    ITEMSETS,
+    SIDES,
+    check_rules,
+    first_negated,
+    kind_of,
+    refuse_negated,
+)
 
 
 def rule_measure(name: str) -> Measure[Any]:
@@ -35,14 +45,12 @@ def _needs_data(name: str) -> ValueError:
     return ValueError(f"{name} needs the baskets: add_measures(table, [{name!r}], data=baskets).")
 
 
+@checked(name=Option("One of the names that `list_measures` gives for rules."))
 def measure(name: str) -> pl.Expr:
     """A measure of rules, as an expression over a rule table's counts.
 
     It reads `count`, `antecedent_count`, `consequent_count` and `total`. 0/0 is null, and any
     other number over 0 is infinite.
-
-    Args:
-        name: One of the names that `list_measures` gives for rules.
 
     Examples:
         >>> counts = {"count": 150, "antecedent_count": 200, "consequent_count": 800, "total": 1000}
@@ -55,24 +63,29 @@ def measure(name: str) -> pl.Expr:
     return definition.expression(Cells()).alias(name)
 
 
+@checked(
+    table=Option("Rules, or itemsets with an `items` column."),
+    names=Option(
+        "Names from `list_measures`. The default is every measure that can be computed and is not "
+        "a column yet."
+    ),
+    data=Option(
+        "The baskets. Measures of itemsets need them, as do `improvement`, `confidence_boost` and "
+        "rules that come without counts."
+    ),
+    **AS_MINED,
+)
 def add_measures(
     table: pl.DataFrame,
     names: str | Iterable[str] | None = None,
     *,
     data: Data = None,
+    taxonomy: Taxonomy | None = None,
+    group_by: GroupBy = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> pl.DataFrame:
     """Append a column for each measure to a table of rules or of itemsets.
-
-    Args:
-        table: Rules, or itemsets with an `items` column.
-        names: Names from `list_measures`. The default is every measure that can be computed and
-            is not a column yet.
-        data: The baskets. Measures of itemsets need them, as do `improvement`, `confidence_boost`
-            and rules that come without counts.
-        threads: How many threads count in the data. The default is one per core.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks.
 
     Examples:
         >>> from basketry import association_rules
@@ -82,81 +95,79 @@ def add_measures(
     """
     table = check_rules(table, (), "add_measures", allow_negated=True)
     asked = None if names is None else [names] if isinstance(names, str) else list(names)
-    of_itemsets = kind_of(table) is ITEMSETS
+    measures = _of_itemsets if kind_of(table) is ITEMSETS else _of_rules
+
+    def measured(recount: Recount) -> pl.DataFrame:
+        return recount.table.with_columns(measures(recount.table, asked, recount, recount.job))
+
     with Job(threads, progress, label="measuring") as job:
-        baskets = None if data is None else as_coded(data, job)
-        measured = (_of_itemsets if of_itemsets else _of_rules)(table, asked, baskets, job)
-    return table.with_columns(measured)
+        if data is None:
+            return table.with_columns(measures(table, asked, None, job))
+        return in_data(measured, table, data, job, "add_measures", taxonomy, group_by)
 
 
 def _computed(
-    counts: pl.DataFrame, cells: Counts, measures: Mapping[str, Measure[Counts]]
+    counts: pl.DataFrame, cells: Counts, measures: Mapping[str, Measure[Counts]], job: Job
 ) -> dict[str, pl.Series]:
-    # A lazy query computes what the measures have in common only once.
-    columns = {name: definition.compute(cells) for name, definition in measures.items()}
-    return counts.lazy().select(**columns).fill_nan(None).collect().to_dict()
+    columns = [definition.compute(cells).alias(name) for name, definition in measures.items()]
+    return computed(counts, columns, job).fill_nan(None).to_dict()
 
 
 def _of_rules(
-    rules: pl.DataFrame, names: list[str] | None, baskets: CodedBaskets | None, job: Job
+    rules: pl.DataFrame, names: list[str] | None, recount: Recount | None, job: Job
 ) -> list[pl.Series]:
     if names is None:
         has_items = {*SIDES} <= {*rules.columns} and first_negated(rules) is None
         possible = [
             *RULE_MEASURES,
-            *(SUB_RULE_MEASURES if baskets is not None and has_items else ()),
+            *(SUB_RULE_MEASURES if recount is not None and has_items else ()),
         ]
         names = [name for name in possible if name not in rules.columns]
     plain = {name: rule_measure(name) for name in names}
     relative = {name: plain.pop(name) for name in [*plain] if plain[name].name in SUB_RULE_MEASURES}
     columns: dict[str, pl.Series] = {}
     if relative:
-        if baskets is None:
+        if recount is None:
             raise _needs_data(next(iter(relative)))
-        best = best_sub_rules(check_rules(rules, SIDES, next(iter(relative))), baskets, job)
-        columns |= _computed(best, BestSubRule(), relative)
-    if has_counts(rules, "add_measures") or baskets is None:
+        check_rules(rules, SIDES, next(iter(relative)))
+        columns |= _computed(best_sub_rules(recount), BestSubRule(), relative, job)
+    if has_counts(rules, "add_measures") or recount is None:
         counts = check_rules(rules, COUNTS, "add_measures", allow_negated=True).select(COUNTS)
     else:
-        counts = recount(check_rules(rules, SIDES, "add_measures"), baskets, job)
-    columns |= _computed(counts, Cells(), plain)
+        counts = recount.counts()
+    columns |= _computed(counts, Cells(threads=job.threads), plain, job)
     return [columns[name] for name in dict.fromkeys(names)]
 
 
 def _of_itemsets(
-    table: pl.DataFrame, names: list[str] | None, baskets: CodedBaskets | None, job: Job
+    table: pl.DataFrame, names: list[str] | None, recount: Recount | None, job: Job
 ) -> list[pl.Series]:
     wanted = [name for name in ITEMSET_MEASURES if name not in table] if names is None else names
     measures = {name: look_up(name, ITEMSET_MEASURES, "measure of itemsets") for name in wanted}
-    if baskets is None:
+    if recount is None:
         if names:
             raise _needs_data(names[0])
         if names is None:
             warn("No measure was added: those of itemsets need the baskets. Pass data=baskets.")
         return []
-    if isinstance(table.schema.get("negated"), pl.List):
-        row = first_row(table, pl.col("negated").list.len() > 0)
-        if row is not None:
-            raise InputError(
-                f"Row {row} has negated items, which these measures do not allow for. Keep the "
-                "rows where negated is empty."
-            )
+    refuse_negated(table, "add_measures")
     if table.height and (
         not isinstance(table["items"].dtype, pl.List) or table["items"].has_nulls()
     ):
         raise InputError("The column items must hold a list in each row, as the miners give.")
-    itemsets = encode_itemsets(table["items"], job)
+    recount.check()
+    baskets, [itemsets] = recount.baskets, recount.sides
     codes = pl.Series(baskets.items.recode(itemsets.items), dtype=pl.UInt32)
     own = baskets.items.counts.extend_constant(0, 1).gather(codes).fill_null(0).cast(pl.Float64)
     found = {
-        "item_counts": per_item(itemsets, own),
+        "item_counts": per_item(itemsets, own, job),
         "count": count_matching(baskets, itemsets, None, job),
     }
     counts = pl.DataFrame(found).with_columns(total=len(baskets))
     if "bond" in measures:
         without = count_matching(baskets, table["items"].list.head(0), itemsets, job)
         counts = counts.with_columns(reach=len(baskets) - without)
-    return list(_computed(counts, ItemCounts(), measures).values())
+    return list(_computed(counts, ItemCounts(), measures, job).values())
 
 
 def list_measures() -> pl.DataFrame:
@@ -179,18 +190,18 @@ def list_measures() -> pl.DataFrame:
     ]
     rows = [
         {
-            "name": it.name,
+            "name": definition.name,
             "applies_to": applies_to,
-            "formula": it.formula,
-            "range": it.range,
-            "independence": it.independence,
-            "null_invariant": it.null_invariant,
-            "stronger": it.stronger,
+            "formula": definition.formula,
+            "range": definition.range,
+            "independence": definition.independence,
+            "null_invariant": definition.null_invariant,
+            "stronger": definition.stronger,
             "needs_data": needs_data,
-            "aliases": [alias for alias, name in ALIASES.items() if name == it.name],
+            "aliases": [alias for alias, name in ALIASES.items() if name == definition.name],
         }
         for measures, applies_to, needs_data in groups
-        for it in measures.values()
+        for definition in measures.values()
     ]
     types = {"independence": pl.Float64(), "aliases": pl.List(pl.String)}
     return pl.DataFrame(rows, schema_overrides=types)

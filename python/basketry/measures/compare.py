@@ -6,7 +6,7 @@ from basketry.baskets import Data, as_coded
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.items import Items
-from basketry.measures.contingency import Cells
+from basketry.measures.contingency import Cells, computed
 from basketry.measures.definitions import RULE_MEASURES
 from basketry.measures.recount import count_rules, encode_sides
 from basketry.mining.rules import RULE_OPTIONS, RULES, association_rules
@@ -65,15 +65,15 @@ def compare(
         [(0.9, 0.1, 0.00109...)]
     """
     calls = [call, call.on(as_coded(second, call.job))]
-    dtype = _common_type([it.baskets for it in calls])
+    dtype = _common_type([each.baskets for each in calls])
     options = {name: value for name, value in call.options.items() if name != "second"}
-    found = [association_rules.search(it, **options).select(SIDES) for it in calls]
-    rules = pl.concat(it.cast(pl.List(dtype)) for it in found).unique(maintain_order=True)
+    found = [association_rules.search(each, **options).select(SIDES) for each in calls]
+    rules = pl.concat(sides.cast(pl.List(dtype)) for sides in found).unique(maintain_order=True)
     sides = encode_sides(rules, call.job)
-    counts = [count_rules(sides, it.baskets, call.job) for it in calls]
+    counts = [count_rules(sides, each.baskets, call.job) for each in calls]
 
-    measures = {name: RULE_MEASURES[name].expression(Cells()) for name in _MEASURES}
-    measured = [it.lazy().select(**measures).collect() for it in counts]
+    measures = [RULE_MEASURES[name].expression(Cells()).alias(name) for name in _MEASURES]
+    measured = [computed(table, measures, call.job) for table in counts]
     columns = [
         table[name].alias(f"{name}_{ending}")
         for name in _MEASURES
@@ -84,7 +84,7 @@ def compare(
         consequent_count=counts[0]["count"] + counts[1]["count"],
         total=counts[0]["antecedent_count"] + counts[1]["antecedent_count"],
     )
-    log_p = pooled.select(Cells().log_tail("two-sided")).to_series()
+    log_p = pooled.select(Cells(threads=call.job.threads).log_tail("two-sided")).to_series()
     return (
         rules.with_columns(*columns, p_value=log_p)
         .sort("p_value", maintain_order=True)

@@ -1,6 +1,6 @@
 """The counts that measures are made of, as Polars expressions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Literal, TypeAlias
 
@@ -16,11 +16,20 @@ Tail: TypeAlias = Literal["greater", "less", "below", "two-sided"]
 _WORTH_THREADS = 2_000
 
 
-def _hypergeometric(quantity: str, columns: Sequence[pl.Series]) -> pl.Series:
+def _hypergeometric(quantity: str, threads: int | None, columns: Sequence[pl.Series]) -> pl.Series:
     counts = pl.DataFrame(dict(zip(COUNTS, columns, strict=True))).fill_null(-1).rechunk()
-    job = Job(1 if counts.height < _WORTH_THREADS else None)
+    job = Job(1 if counts.height < _WORTH_THREADS else threads)
     found = _core.measures.hypergeometric(counts, quantity, job)
     return pl.DataFrame(found).to_series().fill_nan(None)
+
+
+def computed(counts: pl.DataFrame, columns: Iterable[pl.Expr], job: Job) -> pl.DataFrame:
+    """Columns from counts. Polars has no limit on the threads of one query, so under a limit of
+    the job's they are computed one after the other."""
+    # A lazy query computes what the columns have in common only once.
+    if job.threads:
+        return counts.lazy().select_seq(columns).collect(engine="in-memory")
+    return counts.lazy().select(columns).collect()
 
 
 class Cells:
@@ -30,7 +39,8 @@ class Cells:
     X, `c` only Y and `d` neither. `D` is `n*a - x*y`, which is 0 at independence.
     """
 
-    def __init__(self, counts: Sequence[pl.Expr] = ()) -> None:
+    def __init__(self, counts: Sequence[pl.Expr] = (), threads: int | None = None) -> None:
+        self._threads = threads
         a, x, y, n = (count.cast(pl.Int64) for count in counts or map(pl.col, COUNTS))
         # Polars divides by a constant column through its reciprocal, so that 49/49 is below 1.
         self._whole = (a, x, y, n + 0 * a)
@@ -51,8 +61,9 @@ class Cells:
         return self._batch("percentile_99")
 
     def _batch(self, quantity: str) -> pl.Expr:
-        compute = partial(_hypergeometric, quantity)
-        return pl.map_batches(self._whole, compute, pl.Float64, is_elementwise=True)
+        compute = partial(_hypergeometric, quantity, self._threads)
+        # Polars would compute the parts of an elementwise column at once, each with its threads.
+        return pl.map_batches(self._whole, compute, pl.Float64, is_elementwise=not self._threads)
 
 
 class BestSubRule:

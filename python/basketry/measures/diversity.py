@@ -8,13 +8,18 @@ import polars as pl
 from basketry.errors import InputError
 from basketry.item_lists import encode_itemsets
 from basketry.measures.definitions import look_up
-from basketry.run.checks import choice
 from basketry.run.job import Job
-from basketry.schemas import ITEMSETS, SIDES, check_rules, check_table
+from basketry.run.options import Option, checked, one_of, switch
+from basketry.schemas import ITEMSETS, SIDES, check_rules, check_table, kind_of
 
 Source: TypeAlias = pl.DataFrame | Iterable[float]
 
 CLASSES = ("rule", *SIDES, "item")
+_BY = one_of(
+    "What a table's classes are: each rule, or each distinct antecedent, consequent or item, with "
+    "the sum of `count` over its rows.",
+    CLASSES,
+)
 _TIE = 1e-12
 
 
@@ -65,7 +70,6 @@ def _checked(counts: pl.Series) -> pl.Series:
 
 def _classes(source: Source, by: str, caller: str) -> pl.Series:
     """The count of each class that is not empty, in ascending order."""
-    choice("by", by, CLASSES)
     if not isinstance(source, pl.DataFrame | pl.LazyFrame):
         if by != "rule":
             raise ValueError(f"by={by!r} needs a table of rules; a list of counts has no items.")
@@ -83,7 +87,7 @@ def _classes(source: Source, by: str, caller: str) -> pl.Series:
     elif by == "rule":
         counts = _checked(check_rules(source, ["count"], caller, allow_negated=True)["count"])
     else:
-        of_itemsets = "items" in source.collect_schema()
+        of_itemsets = kind_of(source.lazy().clear().collect()) is ITEMSETS
         read = [by] if by != "item" else ["items"] if of_itemsets else [*SIDES]
         columns = [*read, "count"]
         if "items" in read:
@@ -108,17 +112,18 @@ def _values(counts: pl.Series, measures: list[pl.Expr]) -> pl.Series:
     return pl.Series(counts.rechunk().to_frame().select(named).row(0), dtype=pl.Float64)
 
 
+@checked(
+    source=Option("A list of counts, or a table of rules or itemsets. Zero counts are dropped."),
+    names=Option(
+        "Some of variance, simpson, shannon, total, max, mcintosh, lorenz, gini, berger, schutz, "
+        "bray, whittaker, kullback, macarthur, theil and atkinson. The default is all."
+    ),
+    by=_BY,
+)
 def diversity(
     source: Source, names: str | Iterable[str] | None = None, *, by: str = "rule"
 ) -> pl.DataFrame:
     """Measure how evenly counts are spread, and over how many classes.
-
-    Args:
-        source: A list of counts, or a table of rules or itemsets. Zero counts are dropped.
-        names: Some of variance, simpson, shannon, total, max, mcintosh, lorenz, gini, berger,
-            schutz, bray, whittaker, kullback, macarthur, theil and atkinson. The default is all.
-        by: What a table's classes are: each `"rule"`, or each distinct `"antecedent"`,
-            `"consequent"` or `"item"`, with the sum of `count` over its rows.
 
     Returns:
         `measure` and `value`. With no classes every value is null.
@@ -134,17 +139,19 @@ def diversity(
     return pl.DataFrame({"measure": pl.Series(asked, dtype=pl.String), "value": values})
 
 
+@checked(
+    first=Option("Rules of one data set, or a list of counts."),
+    second=Option("Rules of another, mined at the same `min_support` and `min_confidence`."),
+    by=_BY,
+    equal_size=switch(
+        "Cut both to the same number of classes, keeping the largest. Without this, most measures "
+        "mainly tell which has more."
+    ),
+)
 def compare_diversity(
     first: Source, second: Source, *, by: str = "rule", equal_size: bool = True
 ) -> pl.DataFrame:
     """Say, by each measure of `diversity`, which of two sets of rules is the more diverse.
-
-    Args:
-        first: Rules of one data set, or a list of counts.
-        second: Rules of another, mined at the same `min_support` and `min_confidence`.
-        by: What the classes are, as in `diversity`.
-        equal_size: Cut both to the same number of classes, keeping the largest. Without this,
-            most measures mainly tell which has more.
 
     Returns:
         `measure`, its values `first` and `second`, and `more_diverse`: `"first"`, `"second"`,
@@ -158,8 +165,8 @@ def compare_diversity(
     if equal_size:
         both = [counts.tail(min(map(len, both))) for counts in both]
     known = _definitions()
-    ones, others = (_values(counts, [it[0] for it in known.values()]) for counts in both)
-    lead = (ones - others) * pl.Series([1 if it[1] == "higher" else -1 for it in known.values()])
+    ones, others = (_values(counts, [value for value, _ in known.values()]) for counts in both)
+    lead = (ones - others) * pl.Series([1 if way == "higher" else -1 for _, way in known.values()])
     verdict = (
         pl.when(lead.abs() <= _TIE)
         .then(pl.lit("tie"))

@@ -1,22 +1,26 @@
 """Criteria of interestingness that go beyond a rule's own counts."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import polars as pl
 
 from basketry import _core
-from basketry.baskets import Data, as_coded
+from basketry._core import ItemLists
+from basketry.baskets import Data
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError, warn
 from basketry.item_lists import item_lists
 from basketry.items import Items, Label
 from basketry.measures.contingency import Cells
 from basketry.measures.intervals import wilson
-from basketry.measures.recount import Recoded, encode_sides, own_counts, per_item
+from basketry.measures.recount import AS_MINED, Recount, encode_sides, in_data, per_item
 from basketry.measures.revenue import utility
-from basketry.run.checks import whole
+from basketry.reading.taxonomy import Taxonomy
+from basketry.run.groups import GroupBy
 from basketry.run.job import Job
+from basketry.run.options import Option, checked, items, whole_number
 from basketry.schemas import SIDES, check_rules, first_row
 
 # A table, or its rows.
@@ -25,6 +29,30 @@ Rules: TypeAlias = pl.DataFrame | Iterable[Any]
 _NO_SIDES = dict.fromkeys(SIDES, pl.List(pl.String))
 
 
+@checked(
+    rules=Option("A table of rules."),
+    data=Option("The baskets that they were mined from."),
+    known=Option(
+        "Rules that are no news: a table, or pairs of antecedent and consequent. Adds `novelty`, "
+        "the distance to the nearest."
+    ),
+    expectations=Option(
+        "The `antecedent`, `consequent` and `confidence` that you expect. Adds `surprisingness`, "
+        "the gap to the most specific expectation that applies, or else to the consequent's "
+        "support."
+    ),
+    item_values=Option(
+        "The value of each item, as a mapping or as the columns `item` and `value`; with a "
+        "`basket` column too, of each sale. Adds `utility`, the value of a rule's items in the "
+        "baskets that hold them all."
+    ),
+    actionable=items(
+        "The items that you can promote. Adds `applicability`, the share of baskets with the "
+        "antecedent that still lack the consequent, or 0 if that cannot be promoted."
+    ),
+    neighbors=whole_number("`peculiarity` is the mean distance to this many nearest other rows."),
+    **AS_MINED,
+)
 def interestingness(
     rules: pl.DataFrame,
     data: Data,
@@ -34,6 +62,8 @@ def interestingness(
     item_values: Mapping[Label, float] | pl.DataFrame | None = None,
     actionable: Items | None = None,
     neighbors: int = 5,
+    taxonomy: Taxonomy | None = None,
+    group_by: GroupBy = None,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> pl.DataFrame:
@@ -41,23 +71,6 @@ def interestingness(
 
     The columns `conciseness`, `generality`, `reliability` and `peculiarity` are always appended.
     The distance of two rules is the share of their items that are not on the same side of both.
-
-    Args:
-        rules: A table of rules.
-        data: The baskets that they were mined from.
-        known: Rules that are no news: a table, or pairs of antecedent and consequent. Adds
-            `novelty`, the distance to the nearest.
-        expectations: The `antecedent`, `consequent` and `confidence` that you expect. Adds
-            `surprisingness`, the gap to the most specific expectation that applies, or else to
-            the consequent's support.
-        item_values: The value of each item, as a mapping or as the columns `item` and `value`;
-            with a `basket` column too, of each sale. Adds `utility`, the value of a rule's items
-            in the baskets that hold them all.
-        actionable: The items that you can promote. Adds `applicability`, the share of baskets
-            with the antecedent that still lack the consequent, or 0 if that cannot be promoted.
-        neighbors: `peculiarity` is the mean distance to this many nearest other rows.
-        threads: How many threads to use. The default is one per core.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks.
 
     Examples:
         >>> from basketry import association_rules
@@ -67,15 +80,16 @@ def interestingness(
         >>> scored.select("generality", "peculiarity", "utility").rows()
         [(0.5, 1.0, 10.0), (0.75, 1.0, 10.0)]
     """
-    neighbors = whole("neighbors", neighbors)
     rules = check_rules(rules, SIDES, "interestingness")
-    with Job(threads, progress, label="scoring") as job:
-        baskets = as_coded(data, job)
+
+    def scored(recount: Recount) -> pl.DataFrame:
+        rules, job = recount.table, recount.job
         if rules.is_empty():
-            typed = dict.fromkeys(SIDES, pl.List(baskets.items.labels.dtype))
-            rules = rules.with_columns(pl.lit(None, it).alias(side) for side, it in typed.items())
-        table = rules.select(SIDES).hstack(own_counts(rules, baskets, job, "interestingness"))
-        sides, t = encode_sides(rules, job), Cells()
+            lists = pl.lit(None, pl.List(recount.baskets.items.labels.dtype))
+            rules = rules.with_columns(lists.alias(side) for side in SIDES)
+            recount = replace(recount, table=rules)
+        table = rules.select(SIDES).hstack(recount.own_counts())
+        sides, t = recount.sides, Cells()
         size = pl.sum_horizontal(pl.col(SIDES).list.len())
         columns: dict[str, pl.Expr | pl.Series] = {
             "conciseness": 2 / size,
@@ -90,10 +104,13 @@ def interestingness(
             expected = pl.lit(_expected(sides, expectations, job)).fill_nan(t.y / t.n)
             columns["surprisingness"] = (t.a / t.x - expected).abs()
         if item_values is not None:
-            columns["utility"] = utility(sides, item_values, baskets, job)
+            columns["utility"] = utility(recount, item_values)
         if actionable is not None:
-            columns["applicability"] = t.b * _can_act(sides[1], actionable, baskets) / t.n
-    return rules.with_columns(table.select(**columns).fill_nan(None))
+            columns["applicability"] = t.b * _can_act(recount, actionable) / t.n
+        return rules.with_columns(table.select_seq(**columns).fill_nan(None))
+
+    with Job(threads, progress, label="scoring") as job:
+        return in_data(scored, rules, data, job, "interestingness", taxonomy, group_by)
 
 
 def _listed(rules: Rules, columns: tuple[str, ...], name: str) -> pl.DataFrame:
@@ -111,7 +128,7 @@ def _listed(rules: Rules, columns: tuple[str, ...], name: str) -> pl.DataFrame:
     return table if table.height else pl.DataFrame(schema=table.schema | _NO_SIDES)
 
 
-def _by_side(sides: list[CodedBaskets], others: list[CodedBaskets], job: Job) -> Recoded:
+def _by_side(sides: list[CodedBaskets], others: list[CodedBaskets], job: Job) -> list[ItemLists]:
     """Each side of the `others`, with the codes that its items have on that side of `sides`."""
     return [item_lists(other, own.items, job) for own, other in zip(sides, others, strict=True)]
 
@@ -135,16 +152,15 @@ def _expected(sides: list[CodedBaskets], expectations: Rules, job: Job) -> pl.Se
             f"Row {row} of expectations has the confidence {listed['confidence'][row]!r}. Give a "
             "number from 0 to 1."
         )
-    own, theirs = (_by_side(sides, it, job) for it in (sides, encode_sides(listed, job)))
+    own, theirs = (_by_side(sides, each, job) for each in (sides, encode_sides(listed, job)))
     found = _core.measures.expected_confidences(own, theirs, confidences, job)
     return pl.DataFrame(found).to_series()
 
 
-def _can_act(consequents: CodedBaskets, actionable: Items, baskets: CodedBaskets) -> pl.Series:
-    if isinstance(actionable, Iterable) and not isinstance(actionable, str):
-        actionable = list(actionable)
+def _can_act(recount: Recount, actionable: Items) -> pl.Series:
+    baskets, consequents = recount.baskets, recount.sides[1]
     if unknown := baskets.items.lookup(actionable)[1]:
         warn(f"actionable lists an unknown item. {baskets.items.describe_unknown(unknown[0])}")
     codes = pl.int_range(consequents.core.n_items, eager=True)
     allowed = codes.is_in(consequents.items.lookup(actionable)[0])
-    return per_item(consequents, allowed).list.all().cast(pl.Float64)
+    return per_item(consequents, allowed, recount.job).list.all().cast(pl.Float64)

@@ -4,11 +4,14 @@ import polars as pl
 
 from basketry.baskets import Data
 from basketry.measures.columns import rule_measure
-from basketry.measures.contingency import Cells
+from basketry.measures.contingency import Cells, computed
 from basketry.measures.definitions import RULE_MEASURES, Measure
-from basketry.measures.recount import own_counts
-from basketry.run.checks import Threshold, fraction, whole_or_none
+from basketry.measures.recount import AS_MINED, Recount, in_data
+from basketry.reading.taxonomy import Taxonomy
+from basketry.run.checks import Threshold, fraction
+from basketry.run.groups import GroupBy
 from basketry.run.job import Job
+from basketry.run.options import Option, checked, number, whole_number
 from basketry.schemas import COUNTS, check_rules
 
 RESAMPLES = 2_000
@@ -31,6 +34,14 @@ _VARIANCES = {
 }
 
 
+@checked(
+    rules=Option("A table of rules."),
+    data=Option("The baskets. Rules that come without counts are counted in them."),
+    name=Option("A name that `measure` takes."),
+    level=number("The share of such intervals that hold the true value."),
+    random_state=whole_number("The seed of the resamples. `None` draws a fresh one.", least=0),
+    **AS_MINED,
+)
 def confidence_interval(
     rules: pl.DataFrame,
     data: Data,
@@ -38,6 +49,9 @@ def confidence_interval(
     *,
     level: Threshold = 0.95,
     random_state: int | None = 0,
+    taxonomy: Taxonomy | None = None,
+    group_by: GroupBy = None,
+    threads: int | None = None,
     progress: bool | None = None,
 ) -> pl.DataFrame:
     """Append `<name>_low` and `<name>_high`, the limits of a measure's confidence interval.
@@ -45,14 +59,6 @@ def confidence_interval(
     Shares get Wilson's interval. `lift`, `odds_ratio` and `relative_risk` get a normal one on
     their logarithm, with 0.5 added to all four cells if one is 0. Any other measure gets the
     percentiles of 2,000 resamples of the four cells. None is corrected for selection.
-
-    Args:
-        rules: A table of rules.
-        data: The baskets. Rules that come without counts are counted in them.
-        name: A name that `measure` takes.
-        level: The share of such intervals that hold the true value.
-        random_state: The seed of the resamples. `None` draws a fresh one.
-        progress: Whether to show a bar. The default shows one on terminals and in notebooks.
 
     Examples:
         >>> from basketry import association_rules
@@ -67,18 +73,22 @@ def confidence_interval(
     outside = float((1 - fraction("level", level)) / 2)
     if not 0 < outside < 0.5:
         raise ValueError(f"level must be above 0 and below 1, not {level}.")
-    whole_or_none("random_state", random_state, least=0)
     rules = check_rules(rules, (), "confidence_interval", allow_negated=True)
-    with Job(progress=progress, label="resampling") as job:
-        counts = own_counts(rules, data, job, "confidence_interval")
+
+    def with_limits(recount: Recount) -> pl.DataFrame:
+        counts, job = recount.own_counts(), recount.job
         if definition.name in _SHARES:
             part, whole = (getattr(Cells(), cell) for cell in _SHARES[definition.name])
-            limits = counts.lazy().select(wilson(part, whole, outside)).collect()
+            limits = computed(counts, wilson(part, whole, outside), job)
         elif definition.name in _VARIANCES:
-            limits = counts.lazy().select(_log_normal(definition, outside)).collect()
+            limits = computed(counts, _log_normal(definition, outside), job)
         else:
             limits = _resampled(counts, definition, outside, random_state, job)
-    return rules.with_columns(limits[end].alias(f"{name}_{end}") for end in ("low", "high"))
+        ends = (limits[end].alias(f"{name}_{end}") for end in ("low", "high"))
+        return recount.table.with_columns(ends)
+
+    with Job(threads, progress, label="resampling") as job:
+        return in_data(with_limits, rules, data, job, "confidence_interval", taxonomy, group_by)
 
 
 def _normal_quantile(above: float) -> float:
@@ -92,7 +102,7 @@ def wilson(part: pl.Expr, whole: pl.Expr, outside: float) -> list[pl.Expr]:
     z = _normal_quantile(outside)
     reach = z * (part * (whole - part) / whole + z * z / 4).sqrt()
     # The limits multiply to part²/(whole·(whole + z²)). Using that keeps 0 and 1 exact.
-    low, rest = (it * it / (whole * (it + z * z / 2 + reach)) for it in (part, whole - part))
+    low, rest = (n * n / (whole * (n + z * z / 2 + reach)) for n in (part, whole - part))
     return [low.fill_nan(None).alias("low"), (1 - rest).fill_nan(None).alias("high")]
 
 
@@ -115,7 +125,9 @@ def _resampled(
     random, given = np.random.default_rng(seed), Cells()
     distinct = counts.unique().sort(COUNTS)
     a, b, c, d = (pl.col(cell) for cell in "abcd")
-    value = definition.expression(Cells([a, a + b, a + c, a + b + c + d])).cast(pl.Float64)
+    value = definition.expression(Cells([a, a + b, a + c, a + b + c + d], job.threads)).cast(
+        pl.Float64
+    )
     # The nearest resample is taken, as no value lies between a finite and an infinite one.
     ends = {"low": outside, "high": 1 - outside}
     limits = {end: pl.col("value").quantile(share, "nearest") for end, share in ends.items()}
@@ -126,7 +138,8 @@ def _resampled(
         totals = batch["total"].to_numpy()[:, None]
         shares = cells / np.maximum(totals, 1)[..., None]
         drawn = random.multinomial(totals, shares, size=(batch.height, RESAMPLES))
-        samples = pl.LazyFrame(drawn.reshape(-1, 4), schema=list("abcd"), orient="row")
-        values = samples.select(rule=pl.int_range(pl.len()) // RESAMPLES, value=value).collect()
+        samples = pl.DataFrame(drawn.reshape(-1, 4), schema=list("abcd"), orient="row")
+        rule = (pl.int_range(pl.len()) // RESAMPLES).alias("rule")
+        values = computed(samples, [rule, value.alias("value")], job)
         parts.append(values.group_by("rule", maintain_order=True).agg(**limits).drop("rule"))
     return counts.join(distinct.hstack(pl.concat(parts)), COUNTS, "left", maintain_order="left")

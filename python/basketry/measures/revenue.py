@@ -8,26 +8,20 @@ from basketry import _core
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.items import Label
-from basketry.measures.recount import per_item, recode
-from basketry.run.job import Job
+from basketry.measures.recount import Recount, per_item
 
 
-def utility(
-    sides: list[CodedBaskets],
-    item_values: Mapping[Label, float] | pl.DataFrame,
-    baskets: CodedBaskets,
-    job: Job,
-) -> pl.Expr:
-    """The `utility` of the rules with these sides, over a table with their `count`."""
+def utility(recount: Recount, item_values: Mapping[Label, float] | pl.DataFrame) -> pl.Expr:
+    """The `utility` of the rules, over a table with their `count`."""
     values = _table(item_values)
     if "basket" in values.columns:
-        return pl.lit(_revenues(sides, values, baskets, job))
+        return pl.lit(_revenues(recount, values))
     values = values.unique(maintain_order=True)
     if len(twice := values["item"].filter(values["item"].is_duplicated())):
         raise InputError(
             f"item_values has several values for {twice[0]!r}. Give one, or add the column basket."
         )
-    sums = [per_item(side, _prices(side, values)).list.sum() for side in sides]
+    sums = [per_item(side, _prices(side, values), recount.job).list.sum() for side in recount.sides]
     return pl.col("count") * (sums[0] + sums[1])
 
 
@@ -73,9 +67,8 @@ def _prices(side: CodedBaskets, values: pl.DataFrame) -> pl.Series:
     return prices
 
 
-def _revenues(
-    sides: list[CodedBaskets], values: pl.DataFrame, baskets: CodedBaskets, job: Job
-) -> pl.Series:
+def _revenues(recount: Recount, values: pl.DataFrame) -> pl.Series:
+    baskets, rules = recount.baskets, recount.lists()
     labels, ids = baskets.items.labels, baskets.ids
     coded = values.with_columns(
         item=_positions(values["item"], labels), basket=_positions(values["basket"], ids)
@@ -89,8 +82,7 @@ def _revenues(
         .sort("item", "basket")
     )
     try:
-        rules = recode(sides, baskets, job)
-        found = _core.measures.revenues(baskets.core, rules, sales.rechunk(), job)
+        found = _core.measures.revenues(baskets.core, rules, sales.rechunk(), recount.job)
     except KeyError as error:
         item, basket = error.args
         raise InputError(

@@ -1,23 +1,23 @@
 """Tests whether rules hold more often than chance would have them."""
 
 import math
-from collections.abc import Iterator
 
 import polars as pl
 
-from basketry.baskets import Data, as_coded
+from basketry.baskets import Data
 from basketry.errors import InputError
 from basketry.measures import corrections
-from basketry.measures.contingency import Cells, Tail
+from basketry.measures.contingency import Cells, Tail, computed
 from basketry.measures.definitions import RULE_MEASURES
-from basketry.measures.recount import counts_in, own_counts
+from basketry.measures.recount import AS_MINED, Recount, in_data
+from basketry.reading.taxonomy import Taxonomy
 from basketry.run.checks import Threshold
+from basketry.run.groups import GroupBy
 from basketry.run.job import Job
 from basketry.run.options import Option, checked, number, one_of, whole_number
 from basketry.schemas import SIDES, check_rules, first_row
 
 TESTS = ("fisher", "chi_squared")
-CORRECTIONS = ("layered", *corrections.CORRECTIONS)
 
 _SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
 
@@ -30,7 +30,7 @@ _SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
     correction=one_of(
         "Layered, Bonferroni and Holm bound the chance of any false rule; the two of Benjamini "
         "bound their share.",
-        CORRECTIONS,
+        corrections.BY_SIZE,
     ),
     alpha=number("That bound."),
     max_size=whole_number("The limit used in mining. The default is the longest basket."),
@@ -39,6 +39,7 @@ _SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
         "The number of rules to correct for, if they were fixed before `data` was seen. It is at "
         "least the number of rows, and turns the layered correction into Bonferroni's."
     ),
+    **AS_MINED,
 )
 def significance(
     rules: pl.DataFrame,
@@ -51,6 +52,10 @@ def significance(
     max_size: int | None = None,
     max_consequent_size: int | None = None,
     n_tests: int | None = None,
+    taxonomy: Taxonomy | None = None,
+    group_by: GroupBy = None,
+    threads: int | None = None,
+    progress: bool | None = None,
 ) -> pl.DataFrame:
     """Test each rule against the independence of its sides, allowing for the whole search.
 
@@ -68,48 +73,54 @@ def significance(
         >>> tested.select("p_value", "p_adjusted", "significant").row(0)
         (5.41...e-06, 3.24...e-05, True)
     """
-    greater, level = alternative == "greater", float(alpha)
-    longest, widest = max_size, max_consequent_size
     rules = check_rules(rules, SIDES, "significance")
-    _check_sizes(rules, longest, widest)
-    with Job(progress=None, label="testing") as job:
-        baskets = as_coded(data, job)
-        if n_tests is None:
-            counts = own_counts(rules, baskets, job, "significance", f"pass n_tests={len(rules)}")
-        elif n_tests < rules.height:
-            raise ValueError(f"n_tests={n_tests} is below the number of rules, {rules.height}.")
-        else:
-            counts = counts_in(rules, baskets, job, "significance")
+    _check_sizes(rules, max_size, max_consequent_size)
+    if n_tests is not None and n_tests < rules.height:
+        raise ValueError(f"n_tests={n_tests} is below the number of rules, {rules.height}.")
+    greater = alternative == "greater"
     tail: Tail = "greater" if greater else "less"
-    tested = Cells().log_tail(tail) if test == "fisher" else _log_chi_squared_p(greater)
-    log_p = counts.lazy().select(tested).collect().to_series()
 
-    if n_tests is not None or correction == "none" or rules.is_empty():
-        plain = "bonferroni" if correction == "layered" else correction
-        adjusted = corrections.adjust(log_p, plain, math.log(n_tests or 1))
-    else:
-        items = baskets.core.n_items
-        longest = longest or baskets.sizes().to_frame().max().item() or 0
-        if (row := first_row(rules, _SIZE.is_between(2, min(longest, items)).not_())) is not None:
-            raise InputError(
-                f"The rule in row {row} cannot be mined from this data, whose {items:,} items make "
-                f"rules of 2 to {min(longest, items)}. Pass the baskets that it was mined from, "
-                "or max_size, or n_tests."
-            )
-        layers = pl.Series([*_log_layers(items, longest, widest)])
-        if correction == "layered":
-            own = layers.gather(rules.select(_SIZE - 2).to_series())
-            adjusted = (log_p + own + math.log(longest - 1)).clip(upper_bound=0)
+    def tested(recount: Recount) -> pl.DataFrame:
+        table, job = recount.table, recount.job
+        if n_tests is None:
+            # The number of tests depends on the categories and the group.
+            if correction != "none" and table.height:
+                recount.check()
+            counts = recount.own_counts(f"pass n_tests={rules.height}")
         else:
-            largest = max(layers)
-            log_tests = largest + math.log((layers - largest).exp().sum())
-            adjusted = corrections.adjust(log_p, correction, max(log_tests, math.log(len(rules))))
-    return rules.with_columns(
-        p_value=log_p.exp(),
-        log_p_value=log_p,
-        p_adjusted=adjusted.exp(),
-        significant=adjusted.exp() <= level,
-    )
+            counts = recount.counts()
+        exact = Cells(threads=job.threads).log_tail(tail)
+        chosen = exact if test == "fisher" else _log_chi_squared_p(greater)
+        log_p = computed(counts, [chosen], job).to_series()
+        if n_tests is not None or correction == "none" or table.is_empty():
+            plain = "bonferroni" if correction == "layered" else correction
+            adjusted = corrections.adjust(log_p, plain, math.log(n_tests or 1))
+        else:
+            search = _search(recount, max_size, max_consequent_size)
+            adjusted = search.adjust(log_p, table.select(_SIZE).to_series(), correction)
+        return table.with_columns(
+            p_value=log_p.exp(),
+            log_p_value=log_p,
+            p_adjusted=adjusted.exp(),
+            significant=adjusted.exp() <= float(alpha),
+        )
+
+    with Job(threads, progress, label="testing") as job:
+        return in_data(tested, rules, data, job, "significance", taxonomy, group_by)
+
+
+def _search(recount: Recount, longest: int | None, widest: int | None) -> corrections.Search:
+    """The rules that could have been mined from the baskets. The table's must be among them."""
+    items = recount.baskets.core.n_items
+    longest = longest or recount.baskets.sizes().to_frame().max().item() or 0
+    possible = _SIZE.is_between(2, min(longest, items))
+    if (row := first_row(recount.table, ~possible)) is not None:
+        raise InputError(
+            f"The rule in row {row} cannot be mined from this data, whose {items:,} items make "
+            f"rules of 2 to {min(longest, items)}. Pass the baskets that it was mined from, "
+            "or max_size, or n_tests."
+        )
+    return corrections.Search.of_rules(items, longest, widest)
 
 
 def _check_sizes(rules: pl.DataFrame, longest: int | None, widest: int | None) -> None:
@@ -123,21 +134,6 @@ def _check_sizes(rules: pl.DataFrame, longest: int | None, widest: int | None) -
                 f"The rule in row {row} is longer than {name}={limit} allows. Pass the limit that "
                 "was used in mining."
             )
-
-
-def _log_layers(items: int, longest: int, widest: int | None) -> Iterator[float]:
-    """The logarithm of the number of possible rules with 2 items, with 3, and so on."""
-    log_itemsets = math.log(items)
-    # The subsets of at most `widest` items among `size - 1`, and those of exactly `widest`.
-    subsets, full = 0, 0
-    for size in range(2, min(longest, items) + 1):
-        log_itemsets += math.log((items - size + 1) / size)
-        if widest is None or size <= widest:
-            yield log_itemsets + size * math.log(2) + math.log1p(-(2.0 ** (1 - size)))
-            continue
-        subsets, full = (subsets, full) if full else (2**widest, 1)
-        subsets, full = 2 * subsets - full, full * size // (size - widest)
-        yield log_itemsets + math.log(subsets - 1)
 
 
 def _log_chi_squared_p(greater: bool) -> pl.Expr:

@@ -13,7 +13,7 @@ from basketry.levelwise.arrays import Array, at_least, quotient
 from basketry.levelwise.blocks import ITEMSETS, Block, Schema, height, itemsets, select, table
 from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
 from basketry.levelwise.lattice import Lattice
-from basketry.measures.corrections import CORRECTIONS, adjust
+from basketry.measures.corrections import CORRECTIONS, Search
 from basketry.run.call import Call, Miner
 from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
 from basketry.run.miner import miner
@@ -119,16 +119,11 @@ def _kept(
 
 def _adjusted(blocks: list[Block], items: int, max_size: int, correction: str) -> list[Array]:
     """The adjusted p-values of each block, among all itemsets of 2 to `max_size` of the items."""
-    largest = min(max_size, items)
-    if correction == "layered":
-        tests = ((largest - 1) * math.comb(items, it["items"].shape[1]) for it in blocks)
-        logs = [it["log_p"] + math.log(n) for it, n in zip(blocks, tests, strict=True)]
-        return [np.exp(np.minimum(it, 0)) for it in logs]
-    sizes = np.arange(1, largest + 1)
-    log_tests = np.logaddexp.reduce(np.log((items + 1 - sizes) / sizes).cumsum()[1:])
+    heights = [height(block) for block in blocks]
     log_p = pl.Series(np.concatenate([block["log_p"] for block in blocks]))
-    adjusted = np.exp(adjust(log_p, correction, float(log_tests)).to_numpy())
-    return np.split(adjusted, np.cumsum([height(block) for block in blocks[:-1]], dtype=int))
+    sizes = pl.Series(np.repeat([block["items"].shape[1] for block in blocks], heights))
+    adjusted = Search.of_itemsets(items, max_size).adjust(log_p, sizes, correction)
+    return np.split(np.exp(adjusted.to_numpy()), np.cumsum(heights[:-1], dtype=int))
 
 
 def significant(

@@ -8,18 +8,21 @@ import polars as pl
 from basketry.items import Items
 from basketry.levelwise.blocks import ITEMSETS, Block, height, itemsets, table
 from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
+from basketry.levelwise.forest import Forest, with_categories
 from basketry.levelwise.lattice import Lattice
 from basketry.mining.query import RuleQuery
 from basketry.mining.rules import rules_from
+from basketry.reading.taxonomy import Taxonomy, several
 from basketry.run.call import Call, Miner
 from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
 from basketry.run.miner import miner
 from basketry.run.options import Option, whole_number
-from basketry.taxonomy.forest import Forest, Taxonomy, with_categories
+from basketry.schemas import HAS_CATEGORY, holds_any, item_columns
 
 TAXONOMY = Option(
     "A mapping of child to parent, or a table with a column of items and then ever coarser levels. "
-    "A table's categories are named `column=value`."
+    "A table's categories are named `column=value`, after their parent if several have that "
+    "name."
 )
 _SIZE = whole_number("The most items and categories of a result.")
 _ITEMSETS = Miner(
@@ -48,15 +51,16 @@ def generalized_itemsets(
     A basket holds a category if it holds any item under it.
 
     Returns:
-        `items`, `count` and `support`.
+        `items`, `count`, `support`, and whether the row `has_category`.
 
     Examples:
         >>> drinks = {"tea": "drink", "coffee": "drink"}
         >>> generalized_itemsets([["tea", "jam"], ["coffee", "jam"]], drinks, min_count=2).rows()
-        [(['drink'], 2, 1.0), (['jam'], 2, 1.0), (['drink', 'jam'], 2, 1.0)]
+        [(['drink'], 2, 1.0, True), (['jam'], 2, 1.0, False), (['drink', 'jam'], 2, 1.0, True)]
     """
     counter, [forest] = with_taxonomies(call, [taxonomy])
-    return table(counter, ITEMSETS, generalized(counter, forest, max_size or ANY_SIZE))
+    found = table(counter, ITEMSETS, generalized(counter, forest, max_size or ANY_SIZE))
+    return _marked(found, counter, forest)
 
 
 _RULES = Miner(
@@ -85,7 +89,7 @@ def generalized_rules(
 ) -> pl.DataFrame:
     """Find the rules of the `generalized_itemsets`.
 
-    The columns are those of `association_rules`.
+    The columns are those of `association_rules`, and whether the row `has_category`.
 
     Examples:
         >>> rows, drinks = [["tea", "jam"], ["coffee", "jam"]], {"tea": "drink", "coffee": "drink"}
@@ -101,17 +105,25 @@ def generalized_rules(
         max_consequent_size=max_consequent_size,
         max_results=call.limit,
     )
-    return rules_from(table(unlimited, {"items": "set"}, blocks), query, counter.call)
+    found = rules_from(table(unlimited, {"items": "set"}, blocks), query, counter.call)
+    return _marked(found, counter, forest)
+
+
+def _marked(found: pl.DataFrame, counter: Counter, forest: Forest) -> pl.DataFrame:
+    """The table with the column that keeps its categories from being counted as items."""
+    categories = counter.call.baskets.items.labels.gather(forest.parents[forest.parents >= 0])
+    marks = holds_any(item_columns(found), categories.unique().to_list())
+    return found.with_columns(marks.alias(HAS_CATEGORY))
 
 
 def with_taxonomies(
     call: Call, given: Taxonomy | Sequence[Taxonomy]
 ) -> tuple[Counter, list[Forest]]:
     """A counter on the baskets with their categories, and each taxonomy in their codes."""
-    taxonomies = given if isinstance(given, list | tuple) else [given]
+    taxonomies = several(given)
     if not taxonomies:
         raise ValueError("Give at least one taxonomy.")
-    extended, forests = with_categories(call, taxonomies)
+    extended, forests = with_categories(call.baskets, taxonomies, call.job, call.warn)
     return Counter(replace(call, baskets=extended)), forests
 
 
@@ -121,7 +133,7 @@ def generalized(counter: Counter, forest: Forest, max_size: int) -> Iterator[Blo
     yield itemsets(counter, nodes[:, None], counter.counts[nodes])
     lattice = Lattice(counter, nodes)
     for block, kept in lattice.grow(
-        max_size, counter.min_count, lambda it: forest.unrelated(it["items"])
+        max_size, counter.min_count, lambda block: forest.unrelated(block["items"])
     ):
         yield itemsets(counter, block["items"][kept], block["count"][kept])
 

@@ -22,11 +22,12 @@ from basketry.levelwise.blocks import (
     table,
 )
 from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
+from basketry.levelwise.forest import Forest
+from basketry.reading.taxonomy import Taxonomy
 from basketry.run.call import Call, Miner
 from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
 from basketry.run.miner import miner
 from basketry.run.options import Option, number, one_of
-from basketry.taxonomy.forest import Forest, Taxonomy
 from basketry.taxonomy.generalized import on_the_way, with_taxonomies
 
 COMBINATIONS = ("min", "max")

@@ -3,7 +3,7 @@
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ArrowPrimitiveType, Float64Type, Int64Type, UInt32Type};
 use basketry_core::Ratio;
-use basketry_core::measures::{self as core, Counted, Hypergeometric, Malformed, Sides, Values};
+use basketry_core::measures::{self as core, Hypergeometric, Malformed, Sides, Values};
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -38,9 +38,9 @@ fn sides<'a>([antecedents, consequents]: &'a Rules) -> Sides<'a> {
     Sides::new(antecedents.get(), consequents.get())
 }
 
-fn counted<'a>(rules: &'a Rules, counts: &'a Table) -> Counted<'a> {
-    let [counts, antecedent_counts] = [0, 1].map(|at| column::<Int64Type>(counts, at));
-    Counted { sides: sides(rules), counts, antecedent_counts }
+fn count_columns<const N: usize>(names: [&str; N], rows: &[[u32; N]]) -> Table {
+    let column = |at: usize| integers(rows.iter().map(|row| row[at].into()).collect());
+    Table::new(names.into_iter().zip((0..N).map(column)))
 }
 
 fn refuse(Malformed(row): Malformed) -> PyErr {
@@ -75,29 +75,21 @@ fn hypergeometric(counts: Table, quantity: &str, job: Job) -> PyResult<Table> {
 fn recount(data: &Encoded, rules: Rules, job: Job) -> PyResult<Table> {
     let rules = sides(&rules);
     let counts = job.run(|control| core::recount(&data.baskets, rules, control))?;
-    let columns = [0, 1, 2].map(|at| integers(counts.iter().map(|it| it[at].into()).collect()));
-    Ok(Table::new(["count", "antecedent_count", "consequent_count"].into_iter().zip(columns)))
+    Ok(count_columns(["count", "antecedent_count", "consequent_count"], &counts))
 }
 
 #[pyfunction]
-fn best_sub_rules(data: &Encoded, rules: Rules, counts: Table, job: Job) -> PyResult<Table> {
-    let rules = counted(&rules, &counts);
-    let best = job.run(|control| core::best_sub_rules(&data.baskets, &rules, control))?;
-    let best = best.map_err(refuse)?.into_iter();
-    let (held, of) = best.map(|(held, of)| (i64::from(held), i64::from(of))).unzip();
-    Ok(Table::new([("best_count", integers(held)), ("best_antecedent_count", integers(of))]))
+fn best_sub_rules(data: &Encoded, rules: Rules, job: Job) -> PyResult<Table> {
+    let rules = sides(&rules);
+    let best = job.run(|control| core::best_sub_rules(&data.baskets, rules, control))?;
+    let names = ["count", "antecedent_count", "best_count", "best_antecedent_count"];
+    Ok(count_columns(names, &best.map_err(refuse)?))
 }
 
 #[pyfunction]
-fn productive(
-    data: &Encoded,
-    rules: Rules,
-    counts: Table,
-    margin: (u64, u64),
-    job: Job,
-) -> PyResult<Table> {
-    let (rules, margin) = (counted(&rules, &counts), Ratio::new(margin.0, margin.1));
-    let kept = job.run(|control| core::productive(&data.baskets, &rules, margin, control))?;
+fn productive(data: &Encoded, rules: Rules, margin: (u64, u64), job: Job) -> PyResult<Table> {
+    let (rules, margin) = (sides(&rules), Ratio::new(margin.0, margin.1));
+    let kept = job.run(|control| core::productive(&data.baskets, rules, margin, control))?;
     let rows = (0..).zip(kept.map_err(refuse)?).filter_map(|(row, kept)| kept.then_some(row));
     Ok(Table::new([("row", integers(rows.collect()))]))
 }

@@ -95,9 +95,9 @@ impl<'a> Memo<'a> {
         first.count_plus_one(key).checked_sub(1).or_else(|| rest().checked_sub(1))
     }
 
-    /// Takes note of a count that is known already.
+    /// Takes note of a count.
     #[inline]
-    pub fn remember(&self, key: Key, count: u32) {
+    fn remember(&self, key: Key, count: u32) {
         // Writing it again would take the cache line from the other cores.
         if self.recall(key).is_none() {
             let slots = self.slots(key);

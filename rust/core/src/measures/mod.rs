@@ -14,7 +14,7 @@ pub use basis::min_max_rules;
 pub use expected::expected_confidences;
 pub use hypergeometric::Hypergeometric;
 pub use nearest::mean_distances;
-pub use productive::{Counted, Malformed, best_sub_rules, productive};
+pub use productive::{Malformed, best_sub_rules, productive};
 pub use recount::recount;
 pub use revenue::{Values, revenues};
 pub use sides::Sides;

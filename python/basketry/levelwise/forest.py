@@ -1,11 +1,9 @@
-"""Reads and checks taxonomies, and adds their categories to baskets."""
+"""Adds the categories of taxonomies to baskets."""
 
-import numbers
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
-from typing import Any, TypeAlias
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -15,11 +13,8 @@ from basketry.errors import InputError
 from basketry.items import Label
 from basketry.levelwise.arrays import Array
 from basketry.levelwise.extension import Extension
-from basketry.run.call import Call
-
-# A mapping of child to parent, or a table of items and ever coarser levels.
-Taxonomy: TypeAlias = Mapping[Any, Any] | pl.DataFrame | pl.LazyFrame | Any
-Edges: TypeAlias = list[tuple[Label, Label]]
+from basketry.reading.taxonomy import Edges, Taxonomy, edges_of, parents_of
+from basketry.run.job import Job
 
 
 @dataclass(frozen=True)
@@ -57,75 +52,9 @@ class Forest:
         return apart
 
 
-def _label(node: object) -> Label:
-    if isinstance(node, str):
-        return str(node)
-    if isinstance(node, numbers.Integral) and not isinstance(node, bool):
-        return int(node)
-    raise InputError(f"The nodes of a taxonomy are text or whole numbers, not {node!r}.")
-
-
-def _is_missing(cell: object) -> bool:
-    return cell is None or cell == "" or cell != cell
-
-
-def _table_edges(table: pl.DataFrame) -> Iterator[tuple[Label, Label]]:
-    if table.width < 2:
-        raise InputError(
-            f"A taxonomy needs a column of items and then one per level, not only {table.columns}."
-        )
-    for item, *levels in table.iter_rows():
-        named = zip(table.columns[1:], levels, strict=True)
-        categories = [f"{name}={cell}" for name, cell in named if not _is_missing(cell)]
-        # An empty cell is skipped, so that branches may differ in depth.
-        yield from pairwise(categories if _is_missing(item) else [_label(item), *categories])
-
-
-def _edges(taxonomy: Taxonomy) -> Edges:
-    if isinstance(taxonomy, Mapping):
-        edges = []
-        for child, parent in taxonomy.items():
-            if isinstance(parent, list | tuple | set | frozenset):
-                raise InputError(
-                    f"The taxonomy maps {child!r} to {parent!r}. Map each child to its one parent."
-                )
-            if not _is_missing(parent):
-                edges.append((_label(child), _label(parent)))
-        return edges
-    if isinstance(taxonomy, pl.LazyFrame):
-        taxonomy = taxonomy.collect()
-    if not hasattr(taxonomy, "__arrow_c_stream__"):
-        raise InputError(
-            "A taxonomy is a mapping of child to parent, or a table with a column of items and one "
-            f"per level, not {type(taxonomy).__name__}. Read a file with polars.read_csv."
-        )
-    return list(_table_edges(pl.DataFrame(taxonomy)))
-
-
-def _parents(edges: Edges) -> dict[Label, Label]:
-    """The parent of each child, if the edges make a forest."""
-    parents: dict[Label, Label] = {}
-    for child, parent in edges:
-        if parents.setdefault(child, parent) != parent:
-            raise InputError(
-                f"{child!r} has two parents in the taxonomy, {parents[child]!r} and {parent!r}. "
-                "Keep one."
-            )
-    # For each node, the first walk towards a root that passed it.
-    walks: dict[Label, int] = {}
-    for walk, node in enumerate(parents):
-        while node in parents and node not in walks:
-            walks[node] = walk
-            node = parents[node]
-        if walks.get(node) == walk:
-            raise InputError(
-                f"The taxonomy has a cycle: {node!r} is its own ancestor, through "
-                f"{parents[node]!r}. Remove one of its links."
-            )
-    return parents
-
-
-def _check_names(items: set[Label], forests: Sequence[dict[Label, Label]], call: Call) -> None:
+def _check_names(
+    items: set[Label], forests: Sequence[dict[Label, Label]], warn: Callable[[str], None]
+) -> None:
     owners: dict[Label, int] = {}
     for position, parents in enumerate(forests):
         for category in dict.fromkeys(parents.values()):
@@ -140,7 +69,7 @@ def _check_names(items: set[Label], forests: Sequence[dict[Label, Label]], call:
                 )
         if items and items.isdisjoint(parents):
             example = f" It lists {next(iter(parents))!r}," if parents else " It is empty,"
-            call.warn(
+            warn(
                 f"The taxonomy lists no item of the baskets.{example} and they hold {min(items)!r}."
             )
 
@@ -157,20 +86,19 @@ def _label_type(items: pl.Series, edges: Sequence[Edges]) -> pl.DataType:
 
 
 def with_categories(
-    call: Call, taxonomies: Sequence[Taxonomy]
+    baskets: CodedBaskets, taxonomies: Sequence[Taxonomy], job: Job, warn: Callable[[str], None]
 ) -> tuple[CodedBaskets, list[Forest]]:
     """The baskets with the ancestors of their items, and each taxonomy in their codes."""
-    baskets, job = call.baskets, call.job
-    edges = [_edges(taxonomy) for taxonomy in taxonomies]
+    edges = [edges_of(taxonomy) for taxonomy in taxonomies]
     dtype = _label_type(baskets.items.labels, edges)
     items = baskets.items.labels.cast(dtype)
     if dtype == pl.String:
         edges = [[(str(child), str(parent)) for child, parent in each] for each in edges]
-    forests = [_parents(each) for each in edges]
-    _check_names(set(items.to_list()), forests, call)
+    forests = [parents_of(each) for each in edges]
+    _check_names(set(items.to_list()), forests, warn)
     links = [
-        (pl.Series(list(it), dtype=dtype), pl.Series(list(it.values()), dtype=dtype))
-        for it in forests
+        (pl.Series(list(above), dtype=dtype), pl.Series(list(above.values()), dtype=dtype))
+        for above in forests
     ]
     extension = Extension(items, [column for link in links for column in link])
     parents = np.full((len(links), len(extension.labels)), -1)
