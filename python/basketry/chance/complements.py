@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.chance.expected import Expectation, as_array, log_poisson_tail, not_below
+from basketry.chance.expected import ROUNDING, Expectation, as_array, log_poisson_tail, not_below
 from basketry.chance.pairs import (
     ALPHA,
     COLUMNS,
@@ -109,15 +109,15 @@ def _schema(call: Call) -> Schema:
     return schema
 
 
-def _frequent_pairs(call: Call, least: int) -> Iterator[Block]:
-    """Each `pair` with a `count` of `least` or more, in blocks, as the search finds them."""
+def _frequent_pairs(call: Call, least: int) -> Iterator[tuple[Array, Array]]:
+    """In blocks, as the search finds them: the pairs in `least` baskets, and their counts."""
     query = ItemsetQuery(min_count=least, min_size=2, max_size=2)
     scan = _core.mining.Scan(call.baskets.labelled_by_code().core, query, call.job.threads)
 
-    def block(parts: list[pl.DataFrame]) -> Block:
+    def block(parts: list[pl.DataFrame]) -> tuple[Array, Array]:
         found = pl.concat(parts, rechunk=False)
         codes = found["items"].explode().cast(pl.Int64).to_numpy()
-        return {"pair": codes.reshape(-1, 2), "count": found["count"].to_numpy()}
+        return codes.reshape(-1, 2), found["count"].to_numpy()
 
     parts, waiting = [], 0
     for part, done, total in scan:
@@ -137,25 +137,29 @@ def _promising(call: Call, items: Array, least: int, level: float) -> Block | No
 
     Counting customers in place of baskets lowers no p-value that is below one half.
     """
-    expectation, blocks = Expectation(call.baskets, items, call.job), []
-    highest, judged, kept = math.log(level) if 0 < level < 0.5 else 0, 0, 0
-    for block in _frequent_pairs(call, least):
-        judged += height(block)
+    if len(items) < 2:
+        return None
+    tests, sizes = math.comb(len(items), 2), call.baskets.sizes().to_numpy().astype(float)
+
+    def highest(possible: float) -> float:
+        """The highest `log_p` of a discovery, if no more than so many tests can be one."""
+        return (
+            math.log(level * min(max(possible, 1) / tests, 1)) + ROUNDING if 0 < level < 0.5 else 0
+        )
+
+    expectation = Expectation(call.baskets, items, call.job)
+    # A frequent pair takes `least` of the pairs that the baskets hold.
+    bound = highest((sizes**2).sum() / 2 / least)
+    blocks, judged, kept = [], 0, 0
+    for pairs, counts in _frequent_pairs(call, least):
+        blocks.append(expectation.surpluses(pairs, counts, bound))
+        judged, kept = judged + len(pairs), kept + height(blocks[-1])
         call.foresee(judged)
-        block["expected_count"] = expectation.of(block["pair"])
-        if highest:
-            block = select(block, block["count"] > block["expected_count"])
-        block["log_p"] = log_poisson_tail(block["count"], block["expected_count"], call.job)
-        blocks.append(select(block, block["log_p"] <= highest))
-        kept += height(blocks[-1])
         call.hold(kept, "pairs to test")
     if not kept:
         return None
-    pairs = concatenate(blocks)
-    if not highest:
-        return pairs
-    # No discovery has a p-value above the level times the share of the tests that could be one.
-    return select(pairs, pairs["log_p"] <= highest + math.log(kept / math.comb(len(items), 2)))
+    found = concatenate(blocks)
+    return select(found, found["log_p"] <= highest(kept))
 
 
 def _by_customer(call: Call, pairs: Block, customers: Array) -> Block:

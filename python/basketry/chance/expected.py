@@ -6,6 +6,7 @@ import polars as pl
 from basketry import _core
 from basketry.coded import CodedBaskets
 from basketry.levelwise.arrays import Array
+from basketry.levelwise.blocks import Block
 from basketry.run.job import Job
 
 # A number within this share of an expected count equals it.
@@ -17,6 +18,13 @@ def as_array(table: _core.Table) -> Array:
     return pl.DataFrame(table).to_series().to_numpy()
 
 
+def as_tests(table: _core.Table) -> Block:
+    """The core's tests of pairs: a matrix `pair`, with `count`, `expected_count` and `log_p`."""
+    first, second, *others = pl.DataFrame(table)
+    columns = {column.name: column.to_numpy() for column in others}
+    return columns | {"pair": np.column_stack([first, second])}
+
+
 class Expectation:
     """Expected counts of pairs of some distinct items. Items are codes."""
 
@@ -26,6 +34,10 @@ class Expectation:
     def of(self, pairs: Array) -> Array:
         """The expected count of each row of a matrix of two columns."""
         return as_array(self._core.pairs(np.ascontiguousarray(pairs), self._job))
+
+    def surpluses(self, pairs: Array, counts: Array, highest: float) -> Block:
+        """Test whether counts exceed the expected ones. Keep the rows with `log_p` <= `highest`."""
+        return as_tests(self._core.surpluses(pairs, counts, highest, self._job))
 
 
 def log_poisson_tail(counts: Array, means: Array, job: Job, *, upper: bool = True) -> Array:

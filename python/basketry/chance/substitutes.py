@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.chance.expected import as_array, not_above, not_below
+from basketry.chance.expected import as_array, as_tests, not_above, not_below
 from basketry.chance.pairs import (
     ALPHA,
     COLUMNS,
@@ -159,9 +159,7 @@ def _shortfalls(call: Call, items: Array, groupings: list[Array], level: float) 
             call.room,
             call.job,
         )
-    first, second, *others = pl.DataFrame(found)
-    pairs = {column.name: column.to_numpy() for column in others}
-    return discoveries(pairs | {"pair": np.column_stack([first, second])}, tests, level)
+    return discoveries(as_tests(found), tests, level)
 
 
 def _scored(call: Call, pairs: Block, items: Array) -> Block:

@@ -1,6 +1,6 @@
 //! What goes together, or apart, more than chance explains.
 
-use basketry_core::chance::{self as core, Groupings, Poisson};
+use basketry_core::chance::{self as core, Groupings, Poisson, Tested};
 use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -31,6 +31,10 @@ impl Expectation {
     #[new]
     fn new(data: &Encoded, items: Codes, job: Job) -> PyResult<Self> {
         job.run(|control| core::Expectation::new(&data.baskets, &items.cells, control)).map(Self)
+    }
+
+    fn surpluses(&self, pairs: Codes, counts: Codes, highest: f64, job: Job) -> PyResult<Table> {
+        job.run(|_| Ok(tested(&self.0.surpluses(pairs.pairs(), &counts.cells, highest))))
     }
 
     fn pairs(&self, pairs: Codes, job: Job) -> PyResult<Table> {
@@ -111,14 +115,17 @@ fn shortfalls(
     let (tests, found) = job.run(|control| {
         core::shortfalls(&data.baskets, &items.cells, &groupings, thresholds, limit, control)
     })?;
-    let table = Table::new([
-        ("first", integers(found.iter().map(|row| row.pair[0].into()).collect())),
-        ("second", integers(found.iter().map(|row| row.pair[1].into()).collect())),
-        ("count", integers(found.iter().map(|row| row.count.into()).collect())),
-        ("expected_count", floats(found.iter().map(|row| row.expected).collect())),
-        ("log_p", floats(found.iter().map(|row| row.log_p).collect())),
-    ]);
-    Ok((tests, table))
+    Ok((tests, tested(&found)))
+}
+
+fn tested(rows: &[Tested]) -> Table {
+    Table::new([
+        ("first", integers(rows.iter().map(|row| row.pair[0].into()).collect())),
+        ("second", integers(rows.iter().map(|row| row.pair[1].into()).collect())),
+        ("count", integers(rows.iter().map(|row| row.count.into()).collect())),
+        ("expected_count", floats(rows.iter().map(|row| row.expected).collect())),
+        ("log_p", floats(rows.iter().map(|row| row.log_p).collect())),
+    ])
 }
 
 #[pyfunction]

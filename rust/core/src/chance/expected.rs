@@ -1,5 +1,8 @@
 //! How often two items would be together, given the sizes of the baskets that each is in.
 
+use rayon::prelude::*;
+
+use super::Poisson;
 use super::cells::{Cell, cells, columns};
 use crate::{Baskets, Control, Flow};
 
@@ -8,6 +11,15 @@ pub const ROUNDING: f64 = 1e-11;
 
 /// Sums run in this many lanes, which the compiler turns into vector instructions.
 const LANES: usize = 4;
+
+/// A pair's count beside the expected one.
+pub struct Tested {
+    pub pair: [u32; 2],
+    pub count: u32,
+    pub expected: f64,
+    /// The logarithm of the p-value.
+    pub log_p: f64,
+}
 
 /// The counts of some items in each of a few cells.
 pub struct Expectation {
@@ -54,6 +66,16 @@ impl Expectation {
         let counts =
             |item: u32| &self.counts[self.columns[item as usize] as usize * width..][..width];
         self.weigh(counts(first), counts(second))
+    }
+
+    /// The pairs for which the probability of so high a count has a logarithm of at most `highest`.
+    pub fn surpluses(&self, pairs: &[[u32; 2]], counts: &[u32], highest: f64) -> Vec<Tested> {
+        let test = |(&pair, &count): (&[u32; 2], &u32)| {
+            let expected = self.pair(pair[0], pair[1]);
+            let log_p = Poisson(expected).ln_rarely_at_least(count.into(), highest)?;
+            Some(Tested { pair, count, expected, log_p })
+        };
+        pairs.par_iter().zip(counts).filter_map(test).collect()
     }
 
     #[inline]

@@ -12,8 +12,8 @@ mod shortfalls;
 mod similarity;
 
 pub use evidence::{pair_customers, pair_values};
-pub use expected::{Expectation, ROUNDING};
+pub use expected::{Expectation, ROUNDING, Tested};
 pub use poisson::Poisson;
 pub use rules::{Uncertainty, expected_counts, uncertainties};
-pub use shortfalls::{Groupings, Shortfall, shortfalls};
+pub use shortfalls::{Groupings, shortfalls};
 pub use similarity::{Similarity, similarities};

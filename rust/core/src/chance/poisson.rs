@@ -1,5 +1,7 @@
 //! The tails of the Poisson distribution, in log space.
 
+use std::f64::consts::LN_2;
+
 use crate::measures::hypergeometric::{NEGLIGIBLE, stirling_rest};
 
 /// The distribution of a count with this mean.
@@ -23,6 +25,21 @@ impl Poisson {
             _ if k as f64 >= self.0 => (-self.ln_at_least(k + 1).exp()).ln_1p(),
             _ => self.ln_falling_tail(k, |steps| (k as f64 - steps) / self.0),
         }
+    }
+
+    /// [`Self::ln_at_least`], unless it is above `highest`. Most counts that fail take no sum.
+    #[inline]
+    pub fn ln_rarely_at_least(self, k: i64, highest: f64) -> Option<f64> {
+        // At least half of the distribution lies at or above a count that is within the mean.
+        let floor = if k as f64 <= self.0 { -LN_2 } else { self.ln_mass(k) };
+        (floor <= highest).then(|| self.ln_at_least(k)).filter(|&tail| tail <= highest)
+    }
+
+    /// [`Self::ln_at_most`], unless it is above `highest`. Most counts that fail take no sum.
+    #[inline]
+    pub fn ln_rarely_at_most(self, k: i64, highest: f64) -> Option<f64> {
+        let floor = if k as f64 >= self.0 { -LN_2 } else { self.ln_mass(k) };
+        (floor <= highest).then(|| self.ln_at_most(k)).filter(|&tail| tail <= highest)
     }
 
     /// The tail from `k` away from the mean. `ratio` gives the next probability over the one that

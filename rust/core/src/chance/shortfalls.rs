@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::grouped::Grouped;
-use super::{Expectation, Poisson, ROUNDING};
+use super::{Expectation, Poisson, ROUNDING, Tested};
 use crate::count::tally::{Tallies, Tally, flags};
 use crate::runtime::Budget;
 use crate::{Baskets, Control, Flow};
@@ -14,14 +14,6 @@ pub struct Groupings<'a> {
     pub customers: Option<&'a [u32]>,
     /// Each of these lowers the expected count by the share that it explains.
     pub others: Vec<&'a [u32]>,
-}
-
-pub struct Shortfall {
-    pub pair: [u32; 2],
-    pub count: u32,
-    pub expected: f64,
-    /// The logarithm of the probability of so low a count.
-    pub log_p: f64,
 }
 
 /// Tests every pair of `items` that is expected at least `least_expected` times. Returns the number
@@ -35,7 +27,7 @@ pub fn shortfalls(
     (least_expected, level): (f64, f64),
     limit: Option<u64>,
     control: &Control,
-) -> Flow<(usize, Vec<Shortfall>)> {
+) -> Flow<(usize, Vec<Tested>)> {
     let grouped = |groups: &&[u32]| Grouped::new(baskets, items, groups, control);
     let candidates = Candidates {
         items,
@@ -53,12 +45,8 @@ pub fn shortfalls(
             tally.look_up(&[items[column]], &[], |counts| {
                 for &(other, expected) in &others {
                     let (pair, count) = ([items[column], items[other]], counts.of(items[other]));
-                    // At least half of the distribution lies at or below a count that reaches the mean.
-                    if level >= 0.5 || f64::from(count) < expected {
-                        let log_p = Poisson(expected).ln_at_most(count.into());
-                        let low = log_p <= log_level;
-                        found.extend(low.then_some(Shortfall { pair, count, expected, log_p }));
-                    }
+                    let log_p = Poisson(expected).ln_rarely_at_most(count.into(), log_level);
+                    found.extend(log_p.map(|log_p| Tested { pair, count, expected, log_p }));
                 }
             });
         }
