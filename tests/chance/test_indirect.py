@@ -95,6 +95,12 @@ def test_pairs_are_counted_once_across_blocks():
     assert table.row(0)[:4] == (2 * math.comb(100, 2) + 30 * 200, 0, 100**2 + math.comb(30, 2), 0)
 
 
+@pytest.mark.parametrize("miner", [bk.indirect_associations, bk.mediator_table])
+def test_too_many_candidates_are_refused_from_a_sample(miner):
+    with pytest.raises(bk.TooManyResults, match="takes 2,000,000,000 candidates"):
+        miner([range(300)])
+
+
 def test_too_many_frequent_itemsets_on_the_way_are_named():
     with pytest.raises(bk.TooManyResults, match="takes more than 10,000,000 frequent itemsets"):
         bk.indirect_associations([range(60)], max_mediator_size=9, max_results=10)

@@ -1,8 +1,7 @@
 from typing import Self, final
 
-import numpy as np
+import polars as pl
 from basketry.run.job import Job
-from numpy.typing import NDArray
 
 from . import Encoded, ItemLists, Table
 from .negative import _Codes
@@ -27,8 +26,8 @@ def expected_counts(data: Encoded, sides: list[ItemLists], job: Job) -> Table:
 def uncertainties(data: Encoded, sides: list[ItemLists], customers: _Codes, job: Job) -> Table:
     """Per rule, the `customers` with its antecedent and the `variance` of its confidence."""
 
-def poisson(counts: NDArray[np.int64], means: NDArray[np.float64], upper: bool, job: Job) -> Table:
-    """`log_p`, of each count or more if `upper`, and otherwise of each count or fewer."""
+def poisson(table: pl.DataFrame, upper: bool, job: Job) -> Table:
+    """`log_p` for a column of counts and one of means: of so many or more, or else or fewer."""
 
 def pair_customers(data: Encoded, pairs: _Codes, customers: _Codes, job: Job) -> Table:
     """How many `customers` have each of these distinct pairs, given each basket's customer."""

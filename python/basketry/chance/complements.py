@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
-from basketry.chance.expected import ROUNDING, Expectation, as_array, log_poisson_tail, not_below
+from basketry.chance.expected import ROUNDING, Expectation, as_array, not_below
 from basketry.chance.pairs import (
     ALPHA,
     COLUMNS,
@@ -23,9 +23,11 @@ from basketry.items import Items, Label
 from basketry.levelwise.arrays import Array
 from basketry.levelwise.blocks import Block, Schema, concatenate, height, select
 from basketry.levelwise.counting import Counter
+from basketry.measures.adjusted import log_poisson_tail
 from basketry.mining.query import ItemsetQuery
 from basketry.run.call import Call, Miner
 from basketry.run.checks import MAX_RESULTS, Threshold
+from basketry.run.groups import GroupBy
 from basketry.run.miner import miner
 from basketry.run.options import SHARED, number
 
@@ -59,6 +61,7 @@ def complements(
     item: Label | None = None,
     top: int | None = None,
     excluding: Items = (),
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -167,7 +170,7 @@ def _by_customer(call: Call, pairs: Block, customers: Array) -> Block:
     core, job = call.baskets.core, call.job
     seen = as_array(_core.chance.pair_customers(core, pairs["pair"], customers, job))
     mean = pairs["expected_count"] * (seen / pairs["count"])
-    log_p = log_poisson_tail(seen, mean, job)
+    log_p = log_poisson_tail(pl.Series(seen), pl.Series(mean), job).to_numpy()
     return pairs | {"customers": seen, "evidence": seen, "mean": mean, "log_p": log_p}
 
 
@@ -182,7 +185,7 @@ def _strong(call: Call, pairs: Block, min_lift: float) -> Block:
 
 def _extra_value(call: Call, pairs: Block) -> Array:
     """What the two items are worth in the baskets that chance does not explain."""
-    units = as_array(_core.chance.pair_values(call.baskets.core, pairs["pair"], call.job))
-    mean = units / 10.0 ** (call.baskets.decimals or 0) / pairs["count"]
+    units = pl.DataFrame(_core.chance.pair_values(call.baskets.core, pairs["pair"], call.job))
+    mean = call.baskets.as_money(units.to_series()).to_numpy() / pairs["count"]
     extra: Array = (pairs["count"] - pairs["expected_count"]) * mean
     return extra

@@ -40,11 +40,6 @@ class Expectation:
         return as_tests(self._core.surpluses(pairs, counts, highest, self._job))
 
 
-def log_poisson_tail(counts: Array, means: Array, job: Job, *, upper: bool = True) -> Array:
-    """The logarithm of the chance of each count or more; unless `upper`, of each or fewer."""
-    return as_array(_core.chance.poisson(counts, means, upper, job))
-
-
 def not_below(values: Array, bound: Array | float) -> Array:
     """Where the values reach the bound, if one of the two rests on an expected count."""
     return values >= bound * (1 - ROUNDING)

@@ -25,6 +25,7 @@ from basketry.levelwise.blocks import Block, Schema, select
 from basketry.levelwise.counting import Counter
 from basketry.run.call import Call, Miner
 from basketry.run.checks import MAX_RESULTS, Threshold
+from basketry.run.groups import GroupBy, grouping
 from basketry.run.miner import miner
 from basketry.run.options import SHARED, number
 
@@ -71,7 +72,8 @@ def substitutes(
     item: Label | None = None,
     top: int | None = None,
     excluding: Items = (),
-    within: str | pl.Expr | Sequence[str | pl.Expr] | None = None,
+    within: GroupBy = None,
+    group_by: GroupBy = None,
     max_results: int | None = MAX_RESULTS,
     threads: int | None = None,
     progress: bool | None = None,
@@ -135,13 +137,13 @@ def _periods(baskets: CodedBaskets) -> list[Array]:
     return [position * periods // total]
 
 
-def _groupings(
-    baskets: CodedBaskets, within: str | pl.Expr | Sequence[str | pl.Expr] | None
-) -> list[Array]:
+def _groupings(baskets: CodedBaskets, within: GroupBy) -> list[Array]:
     """For each column or expression, the number of each basket's group."""
     if within is None:
         return []
-    numbers = (column.rank("dense").fill_null(0) for column in baskets.context.select(within))
+    several = within if isinstance(within, Sequence) and not isinstance(within, str) else [within]
+    columns = (column for one in several for column in grouping("within", one, baskets))
+    numbers = (column.to_frame().to_struct().rank("dense") for column in columns)
     return [column.to_numpy().astype(np.int64) for column in numbers]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -61,7 +62,7 @@ class Buckets:
     @classmethod
     def mined(cls, counter: Counter, dependence: Dependence, max_size: int) -> Self:
         """The buckets of all mediators of up to `max_size` items."""
-        lattice = Lattice.mined(counter, max_size + 1)
+        lattice = Lattice.mined(counter, max_size + 1, partial(_foresee, counter, dependence))
         below = lattice.levels[1:-1]
         mediators = np.full((sum(len(level.sets) for level in below), max(len(below), 1)), -1)
         parts, start = [_NO_ENTRIES], 0

@@ -1,7 +1,8 @@
 //! What goes together, or apart, more than chance explains.
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
 use basketry_core::chance::{self as core, Groupings, Poisson, Tested};
-use pyo3::buffer::PyBuffer;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -66,22 +67,15 @@ fn uncertainties(
 }
 
 #[pyfunction]
-fn poisson(
-    py: Python,
-    counts: PyBuffer<i64>,
-    means: PyBuffer<f64>,
-    upper: bool,
-    job: Job,
-) -> PyResult<Table> {
+fn poisson(table: Table, upper: bool, job: Job) -> PyResult<Table> {
     let tail = if upper { Poisson::ln_at_least } else { Poisson::ln_at_most };
-    let (counts, mut values) = (counts.to_vec(py)?, means.to_vec(py)?);
-    job.run(|control| {
-        values.par_iter_mut().zip(counts).try_for_each(|(value, count)| {
-            *value = tail(Poisson(*value), count);
-            control.check()
-        })
+    let counts = table.0.column(0).as_primitive::<Int64Type>().values();
+    let means = table.0.column(1).as_primitive::<Float64Type>().values();
+    let found = job.run(|control| {
+        let each = counts.par_iter().zip(&means[..]);
+        each.map(|(&count, &mean)| control.check().map(|()| tail(Poisson(mean), count))).collect()
     })?;
-    Ok(Table::new([("log_p", floats(values))]))
+    Ok(Table::new([("log_p", floats(found))]))
 }
 
 #[pyfunction]
