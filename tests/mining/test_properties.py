@@ -11,14 +11,18 @@ from hypothesis import strategies as st
 
 from tests.mining import twins as twins
 
-pytestmark = pytest.mark.filterwarnings("ignore::basketry.BasketryWarning")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore::basketry.BasketryWarning"),
+    pytest.mark.usefixtures("form"),
+]
 
 MINERS = {"all": bk.frequent_itemsets, "closed": bk.closed_itemsets, "maximal": bk.maximal_itemsets}
 ITEMS = st.sampled_from("abcdefg")
 SHARES = st.fractions(0, 1, max_denominator=6)
 COUNTS = st.integers(1, 4)
 TOPS = st.none() | st.integers(1, 25)
-MANY = settings(max_examples=400)
+# Each form of table gets examples of its own.
+FEW, MANY = settings(max_examples=25), settings(max_examples=120)
 
 
 @st.composite
@@ -34,11 +38,11 @@ def optional(**strategies):
 
 
 SELECTIONS = optional(
-    min_size=st.integers(1, 3),
-    max_size=st.integers(3, 5),
+    min_size=st.integers(1, 5),
+    max_size=st.integers(5, 6) | st.integers(1, 4),
     containing=st.lists(ITEMS, max_size=2),
     excluding=st.lists(ITEMS, max_size=2),
-)
+).filter(lambda options: options.get("min_size", 1) <= options.get("max_size", 5))
 
 
 def rows_of(table):
@@ -60,6 +64,7 @@ def test_itemsets_match_the_definition(rows, kind, min_count, options, top):
     assert bk.count_itemsets(rows, kind=kind, min_count=min_count, **options) == len(expected)
 
 
+@FEW
 @given(tables(), st.sampled_from(KINDS[:2]))
 def test_with_no_threshold_the_best_hundred_are_found(rows, kind):
     assert rows_of(MINERS[kind](rows)) == twins.by_count(twins.itemsets(rows, kind, 1))[:100]
@@ -89,6 +94,7 @@ def test_correlated_itemsets_match_the_definition(rows, kind, min_count, thresho
         assert (found[name] >= float(least)).all()
 
 
+@FEW
 @given(tables(), SHARES)
 def test_cosine_matches_the_published_algorithm(rows, least):
     found = bk.correlated_itemsets(rows, min_cosine=least)
@@ -96,6 +102,7 @@ def test_cosine_matches_the_published_algorithm(rows, least):
     assert sorted(rows_of(found)) == sorted(twins.cosines_by_level(rows, 2, least).items())
 
 
+@FEW
 @given(tables())
 def test_measure_columns_hold_their_formulas(rows):
     found = bk.correlated_itemsets(rows, **{f"min_{name}": 0 for name in CORRELATIONS})
@@ -123,7 +130,7 @@ def rules_of(table):
     return [(tuple(left), tuple(right), *counts[:3]) for left, right, *counts in table.rows()]
 
 
-@settings(max_examples=800)
+@settings(max_examples=200)
 @given(
     tables(),
     COUNTS,
@@ -156,6 +163,7 @@ def test_best_rules_need_no_threshold(rows, options, top, by):
     assert rules_of(found) == twins.best_rules(expected, rows, by)[:top]
 
 
+@FEW
 @given(tables(), COUNTS)
 def test_expanding_closed_itemsets_recovers_the_frequent_ones(rows, min_count):
     expanded = bk.expand_closed(bk.closed_itemsets(rows, min_count=min_count))
@@ -165,6 +173,7 @@ def test_expanding_closed_itemsets_recovers_the_frequent_ones(rows, min_count):
     )
 
 
+@FEW
 @given(tables(), st.lists(st.lists(st.sampled_from("abcdefgz"), max_size=5), max_size=30))
 def test_counts_and_baskets_of_any_itemsets(rows, itemsets):
     baskets = bk.Baskets(rows)
@@ -174,6 +183,7 @@ def test_counts_and_baskets_of_any_itemsets(rows, itemsets):
     assert [baskets.containing(items).to_list() for items in itemsets] == expected
 
 
+@FEW
 @given(st.integers(11, 14), st.integers(1, 14), st.integers(0, 13))
 def test_long_equal_baskets_give_every_subset_of_the_sizes_asked(length, min_size, more):
     rows = [range(length), range(length + 1), [0, 20]]

@@ -53,7 +53,7 @@ impl<'a> Setting<'a> {
         Self {
             baskets,
             correlation,
-            logarithms: baskets.counts().iter().map(|&it| f64::from(it).ln()).collect(),
+            logarithms: baskets.counts().iter().map(|&count| f64::from(count).ln()).collect(),
             required,
             closed: query.kind != Kind::All,
             min_count: query.min_count,
@@ -81,7 +81,7 @@ impl<'a> Setting<'a> {
     /// How many of `items`, which are in the SA-SET order, come before `item`.
     #[inline]
     fn before(&self, items: &[u32], item: u32) -> usize {
-        items.partition_point(|&it| self.baskets.rank(it) < self.baskets.rank(item))
+        items.partition_point(|&other| self.baskets.rank(other) < self.baskets.rank(item))
     }
 }
 
@@ -266,7 +266,11 @@ impl<'a, S: Sink> Correlated<'a, S> {
         if closed {
             walker.count_passed(node, floor);
         }
-        walker.descend(self, node, Descent { floor, levels, first_child, reorder: false })
+        // Only many rare items make up for a frequent required one. Going deep at once finds such
+        // itemsets first; otherwise the threshold creeps up through their countless subsets.
+        let backwards = !self.setting.required.is_empty() && self.sink.takes_any_order();
+        let descent = Descent { floor, levels, first_child, reorder: false, backwards };
+        walker.descend(self, node, descent)
     }
 }
 

@@ -1,7 +1,8 @@
 //! What a miner can ask about the node that it visits, whatever the form of its table.
 
+use super::forms::project::sort_by_count;
+use super::forms::{Form, Table};
 use super::plan::counts_crosswise;
-use super::table::{Form, Table, sort_by_count};
 use super::walk::{Node, Walker};
 use crate::tidlist::Column;
 
@@ -28,7 +29,7 @@ impl Walker<'_> {
 
     /// Counts all the columns that the miner may ask about, unless counting one by one is faster.
     fn count_at_once(&mut self, node: Node, floor: u32) -> bool {
-        let Table { form, blocks, shape, columns, bitmaps, crosswise } = node.table;
+        let Table { form, blocks, shape, columns, bitmaps, crosswise, .. } = node.table;
         let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
         if *form == Form::Rows {
             self.gathered.gather(self.cpu, blocks, *shape, node.at);
@@ -44,7 +45,7 @@ impl Walker<'_> {
 
     /// Of the columns counted at once, those before the node's own and those after it.
     fn split_counted<'c>(counted: &'c [Column], node: Node) -> (&'c [Column], &'c [Column]) {
-        let until = |end| counted.partition_point(|it| (it.source as usize) < end);
+        let until = |end| counted.partition_point(|column| (column.source as usize) < end);
         (&counted[..until(node.at)], &counted[until(node.at + 1)..])
     }
 
@@ -93,6 +94,17 @@ impl Walker<'_> {
         });
     }
 
+    /// May remove items from the tail that are in no `length` of them that `floor` baskets hold.
+    #[inline]
+    pub fn keep_tail_of_long_sets(&mut self, node: Node, length: usize, floor: u32) {
+        if length > self.tail.len() {
+            self.tail.clear();
+        } else if length > 3 && node.table.form == Form::Bitmaps {
+            let (tail, rows) = (&mut self.tail, &mut self.words);
+            node.table.bitmaps.keep_in_long_rows(self.cpu, node.at, (length, floor), tail, rows);
+        }
+    }
+
     /// Sets the passed items to those that are in at least `floor` of the node's baskets.
     #[inline]
     pub fn count_passed(&mut self, node: Node, floor: u32) {
@@ -111,7 +123,10 @@ impl Walker<'_> {
     pub fn any_passed(&mut self, node: Node, floor: u32) -> bool {
         let Table { form, bitmaps, .. } = node.table;
         if self.at_once {
-            return Self::split_counted(&self.counted, node).1.iter().any(|it| it.count >= floor);
+            return Self::split_counted(&self.counted, node)
+                .1
+                .iter()
+                .any(|column| column.count >= floor);
         }
         *form == Form::Bitmaps
             && bitmaps.any_frequent(self.cpu, bitmaps.column(node.at), node.after(), floor)

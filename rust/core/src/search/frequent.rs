@@ -1,10 +1,10 @@
 //! Frequent, closed and maximal itemsets.
 
+use super::Kind;
 use super::counts::LookAhead;
 use super::walk::{Descent, Miner, Node, Passed, Walker};
-use super::{Kind, Sizes};
 use crate::Flow;
-use crate::sink::{Path, Sink};
+use crate::sink::{Path, Sink, Sizes};
 
 pub struct Frequent<S> {
     pub path: Path,
@@ -17,6 +17,14 @@ pub struct Frequent<S> {
 impl<S: Sink> Frequent<S> {
     fn levels(&self) -> usize {
         self.sizes.max.saturating_sub(self.path.fixed())
+    }
+
+    /// Drops tail items that cannot bring the path up to the smallest size wanted.
+    #[inline]
+    fn keep_long_enough(&self, walker: &mut Walker, node: Node, floor: u32) {
+        if self.sizes.min > self.path.len() + 1 {
+            walker.keep_tail_of_long_sets(node, self.sizes.min - self.path.len(), floor);
+        }
     }
 
     #[inline]
@@ -32,6 +40,7 @@ impl<S: Sink> Frequent<S> {
         // and each result stands for itself with and without that item.
         walker.take_perfect(node, |item| self.path.push_optional(item));
         self.sink.take(&mut self.path, node.count)?;
+        self.keep_long_enough(walker, node, floor);
         match walker.tail[..] {
             [] => Ok(()),
             // Many nodes are such leaves, which need no table.
@@ -53,6 +62,7 @@ impl<S: Sink> Frequent<S> {
         walker.count_tail(node, floor);
         walker.take_perfect(node, |item| self.path.push(item));
         self.sink.take(&mut self.path, node.count)?;
+        self.keep_long_enough(walker, node, floor);
         if walker.tail.is_empty() || self.levels() == 0 {
             return Ok(());
         }
@@ -72,19 +82,20 @@ impl<S: Sink> Frequent<S> {
             }
             return self.sink.take(&mut self.path, node.count);
         }
-        if self.levels() == 0 {
+        self.keep_long_enough(walker, node, floor);
+        if walker.tail.is_empty() || self.levels() == 0 {
             return Ok(());
         }
         let run = match walker.look_ahead(node, floor) {
             LookAhead::AtLeast(run) => run,
             LookAhead::All { extensible: true, .. } => return Ok(()),
             LookAhead::All { count, .. } => {
-                walker.tail.iter().for_each(|it| self.path.push(it.item));
+                walker.tail.iter().for_each(|column| self.path.push(column.item));
                 return self.sink.take(&mut self.path, count);
             }
         };
         walker.count_passed(node, floor);
-        if walker.passed.iter().any(|it| it.count == node.count) {
+        if walker.passed.iter().any(|column| column.count == node.count) {
             return Ok(());
         }
         // The last item of the run extends everything under the children before it.

@@ -5,7 +5,9 @@ mod counts;
 pub(crate) mod forms;
 mod frequent;
 mod plan;
-mod table;
+#[cfg(test)]
+mod tests;
+mod transposed;
 pub(crate) mod walk;
 
 use num_bigint::BigUint;
@@ -16,28 +18,18 @@ use crate::{Baskets, Control, Flow, Mean, Ratio};
 use correlated::{Correlated, Setting};
 use forms::root::Root;
 use frequent::Frequent;
+use transposed::Transposed;
+
+pub use crate::sink::Sizes;
+
+/// A search for the best long itemsets may always pass this many shorter ones.
+const SHORT_ITEMSETS: u64 = 1_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     All,
     Closed,
     Maximal,
-}
-
-/// The fewest and the most items of a result.
-#[derive(Debug, Clone, Copy)]
-pub struct Sizes {
-    pub min: usize,
-    pub max: usize,
-}
-
-impl Sizes {
-    pub const ANY: Self = Self { min: 1, max: usize::MAX };
-
-    #[inline]
-    pub fn admit(self, size: usize) -> bool {
-        (self.min..=self.max).contains(&size)
-    }
 }
 
 /// What correlated itemsets must reach.
@@ -85,7 +77,7 @@ pub fn itemsets(
 ) -> Flow<Trie> {
     let budget = Budget::new(limit, control);
     let sink = TrieSink::new(query.sizes, &budget);
-    search(baskets, query, sink, control)?.0.finish()
+    search_either_way(baskets, query, None, sink, control)?.0.finish()
 }
 
 /// Hands the rows of [`itemsets`] to `outlet` in parts, as they are found. The search waits for
@@ -99,7 +91,7 @@ pub fn stream_itemsets(
 ) -> Flow {
     let budget = Budget::streamed(limit, control);
     let sink = TrieSink::streaming(query.sizes, &budget, outlet);
-    outlet(search(baskets, query, sink, control)?.0.finish()?)
+    outlet(search_either_way(baskets, query, None, sink, control)?.0.finish()?)
 }
 
 /// The size of a search.
@@ -117,13 +109,17 @@ pub fn count_itemsets(
     control: &Control,
 ) -> Flow<Total> {
     let budget = Budget::new(limit, control);
-    let (tally, visited) = search(baskets, query, Tally::new(query.sizes, &budget), control)?;
+    let (tally, visited) =
+        search_either_way(baskets, query, None, Tally::new(query.sizes, &budget), control)?;
     Ok(Total { itemsets: tally.finish()?, visited })
 }
 
 /// The `top` best itemsets that match, best first, unless that is more than `limit`.
 ///
 /// Correlated itemsets rank by cosine first. Then come a higher count, fewer items and label order.
+///
+/// With no threshold, long itemsets may lie behind countless shorter ones. The search then fails
+/// too, once it has passed a million of those and a tenth of `limit`.
 pub fn top_itemsets(
     baskets: &Baskets,
     query: &Query,
@@ -133,9 +129,11 @@ pub fn top_itemsets(
 ) -> Flow<Trie> {
     let budget = Budget::new(limit, control);
     let by_cosine = query.correlation.is_some().then(|| baskets.counts());
-    let best = Top::new(top, query.sizes, by_cosine, &budget);
+    let unbounded = query.min_count == 1 && by_cosine.is_none();
+    let most_short = limit.filter(|_| unbounded).map(|limit| (limit / 10).max(SHORT_ITEMSETS));
+    let best = Top::new(top, query.sizes, by_cosine, &budget).giving_up_after(most_short);
     let min_count = query.min_count.max(reached_by_items(baskets, query, top));
-    search(baskets, &Query { min_count, ..query.clone() }, &best, control)?;
+    search_either_way(baskets, &Query { min_count, ..query.clone() }, Some(top), &best, control)?;
     let mut sink = TrieSink::new(Sizes::ANY, &budget);
     for (items, count) in best.finish() {
         sink.take(&mut Path::of(&items), count)?;
@@ -165,16 +163,48 @@ pub(crate) fn search<S: Sink>(
     sink: S,
     control: &Control,
 ) -> Flow<(S, u64)> {
-    let Query { kind, min_count, sizes, .. } = *query;
-    assert!(min_count >= 1 && sizes.min >= 1);
-    if query.containing.iter().any(|it| query.excluding.contains(it)) {
-        return Ok((sink, 0));
+    match root_of(baskets, query) {
+        Some(root) => walk_items(baskets, &root, query, sink, control),
+        None => Ok((sink, 0)),
     }
-    let root = Root::new(baskets, &query.containing, &query.excluding, min_count);
+}
+
+/// Like [`search`], but walks sets of baskets if that is faster. The sink keeps `top` results.
+fn search_either_way<S: Sink>(
+    baskets: &Baskets,
+    query: &Query,
+    top: Option<usize>,
+    sink: S,
+    control: &Control,
+) -> Flow<(S, u64)> {
+    let Some(root) = root_of(baskets, query) else {
+        return Ok((sink, 0));
+    };
+    match Transposed::if_faster(baskets, &root, query, top, control)? {
+        Some(transposed) => Ok((transposed.search(query, sink, control)?, 0)),
+        None => walk_items(baskets, &root, query, sink, control),
+    }
+}
+
+/// Where the query starts, unless it contradicts itself.
+fn root_of<'a>(baskets: &'a Baskets, query: &Query) -> Option<Root<'a>> {
+    assert!(query.min_count >= 1 && query.sizes.min >= 1);
+    let possible = !query.containing.iter().any(|item| query.excluding.contains(item));
+    possible.then(|| Root::new(baskets, &query.containing, &query.excluding, query.min_count))
+}
+
+fn walk_items<S: Sink>(
+    baskets: &Baskets,
+    root: &Root,
+    query: &Query,
+    sink: S,
+    control: &Control,
+) -> Flow<(S, u64)> {
+    let Query { kind, min_count, sizes, .. } = *query;
     if let Some(correlation) = &query.correlation {
         let setting = Setting::new(baskets, query, correlation);
         let mut miner = Correlated::new(&setting, sink);
-        walk::walk(&root, &mut miner, control)?;
+        walk::walk(root, &mut miner, control)?;
         return Ok((miner.sink, miner.visited));
     }
     let mut required = query.containing.clone();
@@ -182,6 +212,6 @@ pub(crate) fn search<S: Sink>(
     required.dedup();
     let path = Path::of(&required);
     let mut miner = Frequent { path, sink, kind, min_count, sizes };
-    walk::walk(&root, &mut miner, control)?;
+    walk::walk(root, &mut miner, control)?;
     Ok((miner.sink, 0))
 }

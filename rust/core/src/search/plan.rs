@@ -3,11 +3,32 @@
 //! Costs are in CPU cycles, fitted on the benchmark. The choice between rows and bitmaps affects
 //! the order of results, so it depends on item counts only: never on threads or the CPU.
 
+use super::forms::bitmaps::BLOCK;
 use super::walk::{Descent, Passed};
-use crate::tidlist::{BLOCK, Column};
+use crate::tidlist::Column;
+
+/// A form to use whatever it costs, wherever it can serve. For tests and benchmarks.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Forced {
+    Rows,
+    Bitmaps,
+    Transposed,
+}
+
+impl Forced {
+    /// The form that the environment variable `BASKETRY_FORM` names.
+    pub fn from_environment() -> Option<Self> {
+        match std::env::var_os("BASKETRY_FORM")?.to_str()? {
+            "rows" => Some(Self::Rows),
+            "bitmaps" => Some(Self::Bitmaps),
+            "transposed" => Some(Self::Transposed),
+            _ => None,
+        }
+    }
+}
 
 /// What is known of a table before it is built.
-pub struct Outlook<'a> {
+pub struct TableStats<'a> {
     /// The number of baskets.
     pub count: u32,
     pub tail: &'a [Column],
@@ -55,7 +76,7 @@ const LEFT_BY_MERGING: f64 = 0.6;
 const WEIGHT_WORDS: f64 = 6.0;
 
 fn cells(columns: &[Column]) -> f64 {
-    columns.iter().map(|it| u64::from(it.count)).sum::<u64>() as f64
+    columns.iter().map(|column| u64::from(column.count)).sum::<u64>() as f64
 }
 
 /// To count a column of bitmaps against `columns` others, one by one.
@@ -75,7 +96,12 @@ pub fn counts_crosswise(width: usize, columns: usize, count: u32) -> bool {
     crosswise(width as f64, columns as f64, count.into()) < pairwise(width as f64, columns as f64)
 }
 
-impl Outlook<'_> {
+/// To visit a child in a closed search of bitmaps, where its parent has `count` baskets.
+pub fn closed_node_cost(columns: usize, count: u32) -> f64 {
+    NODE + pairwise((f64::from(count) / 64.0).ceil(), columns as f64)
+}
+
+impl TableStats<'_> {
     fn columns(&self) -> f64 {
         (self.tail.len() + self.passed.len()) as f64
     }

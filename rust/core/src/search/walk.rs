@@ -11,11 +11,12 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use super::forms::bitmaps::{Chosen, Packer};
 use super::forms::root::Root;
 use super::forms::rows::Gathered;
-use super::table::{Form, Table};
+use super::forms::{Form, Table};
 use crate::runtime::buffer::Buffer;
-use crate::tidlist::{Chosen, Column, Cpu, Packer};
+use crate::tidlist::{Column, Cpu};
 use crate::{Control, Flow};
 
 /// The stack and free memory are checked once in this many levels.
@@ -82,12 +83,14 @@ pub struct Descent {
     pub first_child: usize,
     /// Whether the children may be sorted by their counts here, which makes the tree smaller.
     pub reorder: bool,
+    /// Whether to visit the children from the last to the first, and so go deep at once.
+    pub backwards: bool,
 }
 
 impl Descent {
     /// To the whole tail, sorted by count.
     pub fn sorted(floor: u32, levels: usize) -> Self {
-        Self { floor, levels, first_child: 0, reorder: true }
+        Self { floor, levels, first_child: 0, reorder: true, backwards: false }
     }
 }
 
@@ -149,7 +152,9 @@ impl<'a> Walker<'a> {
     pub fn descend<M: Miner>(&mut self, miner: &mut M, node: Node, descent: Descent) -> Flow {
         let mut table = self.spare.pop().unwrap_or_default();
         self.project(node, miner.passed(), &descent, &mut table)?;
-        let children = descent.first_child..table.shape.tail as usize;
+        table.backwards = descent.backwards;
+        let (first, end) = (descent.first_child, table.shape.tail as usize);
+        let children = if table.backwards { 0..end - first } else { first..end };
         if self.depth == 0 {
             self.control.begin(children.len());
         }
@@ -195,6 +200,7 @@ impl<'a> Walker<'a> {
             {
                 return self.share(miner, table, at..children.end);
             }
+            let at = if table.backwards { table.shape.tail as usize - 1 - at } else { at };
             let Column { item, count, .. } = table.columns[at];
             if self.depth > 1 || self.root.owns(item) {
                 miner.visit(self, Node { table, at, item: Some(item), count })?;

@@ -2,10 +2,11 @@
 
 use num_traits::{AsPrimitive, PrimInt};
 
+use super::Sizes;
 use super::path::OPTIONAL;
 use super::trie::{MAX_OPTIONAL, Piece};
+use crate::Cpu;
 use crate::runtime::buffer::{Buffer, LANES};
-use crate::{Cpu, Sizes};
 
 /// An integer with room for every item code, and a larger value. The narrower, the faster.
 pub trait Code: PrimInt + Default + Into<u32> + 'static {
@@ -48,12 +49,27 @@ impl<C: Code> Decoder<C> {
         Cpu::best().run(
             #[inline(always)]
             || match piece.longest {
+                _ if piece.steps.is_empty() => copy_sorted(&piece.sorted, rows),
                 0..=16 => decode_in_lanes(piece, sizes, &mut self.short, rows),
                 17..=32 => decode_in_lanes(piece, sizes, &mut self.medium, rows),
                 _ => decode_long(piece, sizes, rows),
             },
         );
         &self.rows
+    }
+}
+
+#[inline(always)]
+fn copy_sorted<C: Code>(mut sorted: &[u32], rows: &mut Decoded<C>) {
+    while let [count, size, rest @ ..] = sorted {
+        let items;
+        (items, sorted) = rest.split_at(*size as usize);
+        for (code, &item) in rows.codes.room(items.len()).iter_mut().zip(items) {
+            *code = C::of(item);
+        }
+        rows.codes.commit(items.len());
+        rows.ends.push(rows.codes.len());
+        rows.counts.push(*count);
     }
 }
 
@@ -155,21 +171,88 @@ fn decode_long<C: Code>(piece: &Piece, sizes: Sizes, rows: &mut Decoded<C>) {
             continue;
         }
         sorted.retain(|&(_, _, depth)| depth < kept);
-        let mut choices = sorted.iter().filter(|it| it.1 != 0).count();
+        let mut choices = sorted.iter().filter(|&&(_, bit, _)| bit != 0).count();
         for &(item, depth) in &path[kept..] {
             let bit = usize::from(item & OPTIONAL != 0) << choices;
             choices += usize::from(bit != 0);
             sorted.push((item & !OPTIONAL, bit, depth));
         }
-        sorted.sort_by_key(|it| it.0);
+        sorted.sort_by_key(|&(item, ..)| item);
         kept = path.len();
         for mask in 0..1usize << choices {
             if sizes.admit(path.len() - choices + mask.count_ones() as usize) {
-                let chosen = sorted.iter().filter(|it| it.1 & mask == it.1);
-                chosen.for_each(|it| rows.codes.push(C::of(it.0)));
+                let chosen = sorted.iter().filter(|&&(_, bit, _)| bit & mask == bit);
+                chosen.for_each(|&(item, ..)| rows.codes.push(C::of(item)));
                 rows.ends.push(rows.codes.len());
                 rows.counts.push(step.count);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::runtime::Budget;
+    use crate::sink::{Path, Sink, TrieSink};
+    use crate::{Control, Trie};
+
+    fn spelled<C: Code>(trie: &Trie) -> Vec<(Vec<u32>, u32)> {
+        let (mut decoder, mut found) = (Decoder::<C>::default(), Vec::new());
+        for piece in &trie.pieces {
+            let (rows, mut start) = (decoder.decode(piece, trie.sizes), 0);
+            for (&end, &count) in rows.ends.iter().zip(rows.counts.iter()) {
+                found.push((rows.codes[start..end].iter().map(|&c| c.into()).collect(), count));
+                start = end;
+            }
+        }
+        found
+    }
+
+    #[test]
+    fn a_path_is_decoded_to_its_fixed_items_with_each_subset_of_the_optional_ones() {
+        let (control, mut rng) = (Control::default(), fastrand::Rng::with_seed(0));
+        let budget = Budget::new(None, &control);
+        // Each length is at the limit of one way of decoding, or just past it.
+        for longest in [3, 16, 17, 32, 33, 70] {
+            let sizes = Sizes { min: 2, max: longest - 1 };
+            let (mut sink, mut path) = (TrieSink::new(sizes, &budget), Path::default());
+            let (mut marks, mut expected) = (Vec::new(), Vec::new());
+            for count in 1..400 {
+                if path.len() == longest {
+                    let kept = rng.usize(..longest);
+                    path.leave(marks[kept]);
+                    marks.truncate(kept);
+                }
+                marks.push(path.enter(None));
+                let item = rng.u32(..500) * 128 + path.len() as u32;
+                match path.optional() < 4 && rng.u8(..5) == 0 {
+                    true => path.push_optional(item),
+                    false => path.push(item),
+                }
+                sink.take(&mut path, count).unwrap();
+                let subsets = path.optional_items().powerset();
+                let sets = subsets.map(|chosen| path.items().chain(chosen).sorted().collect_vec());
+                expected.extend(sets.filter(|set| sizes.admit(set.len())).map(|set| (set, count)));
+            }
+            let trie = sink.finish().unwrap();
+            assert_eq!(spelled::<u16>(&trie), spelled::<u32>(&trie));
+            itertools::assert_equal(
+                spelled::<u32>(&trie).iter().sorted(),
+                expected.iter().sorted(),
+            );
+        }
+    }
+
+    #[test]
+    fn sorted_itemsets_come_back_as_they_were_across_pieces() {
+        let control = Control::default();
+        let budget = Budget::new(None, &control);
+        let mut sink = TrieSink::new(Sizes::ANY, &budget);
+        let sets = (1..400).map(|count| ((count..2 * count).collect_vec(), count)).collect_vec();
+        sets.iter().for_each(|(items, count)| sink.take_sorted(items, *count).unwrap());
+        assert_eq!(spelled::<u16>(&sink.finish().unwrap()), sets);
     }
 }

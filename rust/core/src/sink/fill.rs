@@ -42,7 +42,7 @@ impl Trie {
         control: &Control,
     ) -> Flow<ItemsetColumns<T>> {
         let rows = self.len();
-        let cells = self.pieces.iter().map(|it| it.items as usize).sum();
+        let cells = self.pieces.iter().map(|piece| piece.items as usize).sum();
         control.afford((cells * size_of::<T>() + rows * 8 * (3 + measures.len())) as u64)?;
         let mut items = UnfilledLists::new(rows, cells, control)?;
         let mut counts = Unfilled::new(rows, control)?;
@@ -57,7 +57,7 @@ impl Trie {
             let jobs = self.pieces.into_iter().map(|piece| {
                 let rows = piece.itemsets as usize;
                 let items = items.split(rows, piece.items as usize);
-                let scores: Vec<_> = scores.iter_mut().map(|it| it.split(rows)).collect();
+                let scores: Vec<_> = scores.iter_mut().map(|score| score.split(rows)).collect();
                 (piece, items, counts.split(rows), supports.split(rows), scores)
             });
             jobs.collect()
@@ -77,8 +77,9 @@ impl Trie {
             for (scores, &(mean, least)) in scores.iter_mut().zip(measures) {
                 let mut start = 0;
                 for (&end, &count) in rows.ends.iter().zip(rows.counts.iter()) {
-                    let own =
-                        rows.codes[start..end].iter().map(|&it| item_counts[it.into() as usize]);
+                    let own = rows.codes[start..end]
+                        .iter()
+                        .map(|&code| item_counts[code.into() as usize]);
                     scores.push(mean.measure(count, own).max(least));
                     start = end;
                 }

@@ -5,6 +5,7 @@ mod decode;
 mod fill;
 mod path;
 mod pieces;
+mod sizes;
 mod tally;
 mod top;
 mod trie;
@@ -13,6 +14,7 @@ pub use best::Best;
 pub use fill::ItemsetColumns;
 pub use path::Path;
 pub use pieces::Pieces;
+pub use sizes::Sizes;
 pub use tally::Tally;
 pub use top::Top;
 pub use trie::{Outlet, Trie, TrieSink};
@@ -24,6 +26,12 @@ pub trait Sink: Send + Sync + Sized {
     /// Takes the path's fixed items with every subset of its optional ones, all in `count` baskets.
     fn take(&mut self, path: &mut Path, count: u32) -> Flow;
 
+    /// Takes one itemset, whose items are in ascending order. A sink gets all its itemsets this
+    /// way, or none.
+    fn take_sorted(&mut self, items: &[u32], count: u32) -> Flow {
+        if count < self.floor() { Ok(()) } else { self.take(&mut Path::of(items), count) }
+    }
+
     /// An empty sink for a later part of the same search.
     fn fork(&self) -> Self;
 
@@ -33,6 +41,11 @@ pub trait Sink: Send + Sync + Sized {
     /// False if results must arrive in their final order, and so from one thread.
     fn can_fork(&self) -> bool {
         true
+    }
+
+    /// True if the order in which results arrive has no effect on the outcome.
+    fn takes_any_order(&self) -> bool {
+        false
     }
 
     /// The count below which nothing is wanted any more.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use num_bigint::BigUint;
 
-use crate::Sizes;
+use super::Sizes;
 
 /// Marks an optional item. Item codes stay below it.
 pub const OPTIONAL: u32 = 1 << 31;
@@ -48,11 +48,11 @@ impl Path {
 
     /// The fixed items.
     pub fn items(&self) -> impl Iterator<Item = u32> {
-        self.steps.iter().copied().filter(|it| it & OPTIONAL == 0)
+        self.steps.iter().copied().filter(|step| step & OPTIONAL == 0)
     }
 
     pub fn optional_items(&self) -> impl Iterator<Item = u32> {
-        self.steps.iter().filter_map(|it| it.checked_sub(OPTIONAL))
+        self.steps.iter().filter_map(|step| step.checked_sub(OPTIONAL))
     }
 
     #[inline]
@@ -86,7 +86,7 @@ impl Path {
     /// The depth of the first step that is new since the last call, and the steps from there on:
     /// at least the last, and all if `all`.
     #[inline]
-    pub(super) fn changes(&mut self, all: bool) -> (usize, &[u32]) {
+    pub fn changes(&mut self, all: bool) -> (usize, &[u32]) {
         let from = if all { 0 } else { self.unchanged.min(self.len() - 1) };
         self.unchanged = self.len();
         (from, &self.steps[from..])

@@ -4,9 +4,9 @@ use std::mem::take;
 
 use num_bigint::BigUint;
 
-use super::{Path, Sink};
+use super::{Path, Sink, Sizes};
+use crate::Flow;
 use crate::runtime::Budget;
-use crate::{Flow, Sizes};
 
 /// The budget is told once this many itemsets have gathered.
 const BATCH: u64 = 1 << 16;

@@ -1,14 +1,14 @@
 //! Keeps the best itemsets, and raises the search's threshold as they come in.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 use itertools::Itertools;
 
-use super::{Best, Path, Sink};
+use super::{Best, Path, Sink, Sizes};
+use crate::Flow;
 use crate::mean::{Cosine, ROUNDING};
 use crate::runtime::Budget;
-use crate::{Flow, Sizes};
 
 /// An itemset's place. Smaller is better.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +27,9 @@ pub struct Top<'a> {
     /// The count of the itemset to beat in the upper half, and its size in the lower.
     floor: AtomicU64,
     cosine_floor: AtomicU64,
+    /// How many more itemsets that are too short may come, if that is limited.
+    short_left: Option<AtomicI64>,
+    budget: &'a Budget<'a>,
 }
 
 impl<'a> Top<'a> {
@@ -37,17 +40,24 @@ impl<'a> Top<'a> {
             by_cosine,
             floor: AtomicU64::new(0),
             cosine_floor: AtomicU64::new(0f64.to_bits()),
+            short_left: None,
+            budget,
         }
+    }
+
+    /// Overdraws the budget once more than `most` itemsets below the smallest size have come.
+    pub fn giving_up_after(self, most: Option<u64>) -> Self {
+        Self { short_left: most.map(|most| AtomicI64::new(most as i64)), ..self }
     }
 
     /// The itemsets and their counts, best first.
     pub fn finish(self) -> impl Iterator<Item = (Vec<u32>, u32)> + use<> {
-        self.best.finish().into_iter().map(|it| (it.items, it.count.0))
+        self.best.finish().into_iter().map(|rank| (rank.items, rank.count.0))
     }
 
     fn rank(&self, mut items: Vec<u32>, count: u32) -> Rank {
         items.sort_unstable();
-        let own = |counts: &[u32]| items.iter().map(|&it| counts[it as usize]).collect();
+        let own = |counts: &[u32]| items.iter().map(|&item| counts[item as usize]).collect();
         Rank {
             cosine: Reverse(self.by_cosine.map(|counts| Cosine::new(count, own(counts)))),
             count: Reverse(count),
@@ -72,6 +82,11 @@ impl Sink for &Top<'_> {
         if count < self.floor() {
             return Ok(());
         }
+        if path.len() < self.sizes.min
+            && self.short_left.as_ref().is_some_and(|left| left.fetch_sub(1, Relaxed) <= 0)
+        {
+            return self.budget.foresee(u64::MAX, 0);
+        }
         // These itemsets share a count. They come by size and then by label, which is best first,
         // so the first that is refused ends them.
         let optional: Vec<_> = path.optional_items().sorted_unstable().collect();
@@ -92,6 +107,10 @@ impl Sink for &Top<'_> {
     }
 
     fn join(&mut self, _later: Self) {}
+
+    fn takes_any_order(&self) -> bool {
+        true
+    }
 
     fn floor(&self) -> u32 {
         self.floor_from(0)

@@ -2,9 +2,9 @@
 
 use std::mem::take;
 
-use super::{Path, Pieces, Sink};
+use super::{Path, Pieces, Sink, Sizes};
+use crate::Flow;
 use crate::runtime::Budget;
-use crate::{Flow, Sizes};
 
 /// One step of the trie stands for at most 2 to the power of this many itemsets.
 pub const MAX_OPTIONAL: usize = 10;
@@ -28,6 +28,8 @@ pub struct Step {
 #[derive(Default, Clone)]
 pub struct Piece {
     pub steps: Vec<Step>,
+    /// In place of steps, itemsets that share no paths: the count, size and items of each.
+    pub sorted: Vec<u32>,
     pub itemsets: u64,
     pub items: u64,
     pub longest: usize,
@@ -42,7 +44,7 @@ pub struct Trie {
 impl Trie {
     /// The number of itemsets.
     pub fn len(&self) -> usize {
-        self.pieces.iter().map(|it| it.itemsets as usize).sum()
+        self.pieces.iter().map(|piece| piece.itemsets as usize).sum()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -63,7 +65,7 @@ pub struct TrieSink<'a> {
     pieces: Pieces<'a, Piece>,
     current: Piece,
     /// Whether the steps so far lead to another path than the one that comes next.
-    astray: bool,
+    needs_whole_path: bool,
     /// Where pieces go, and how many are to gather first.
     outlet: Option<(Outlet<'a>, usize)>,
 }
@@ -74,7 +76,7 @@ impl<'a> TrieSink<'a> {
             sizes,
             pieces: Pieces::new(budget),
             current: Piece::default(),
-            astray: true,
+            needs_whole_path: true,
             outlet: None,
         }
     }
@@ -106,8 +108,9 @@ impl<'a> TrieSink<'a> {
         let piece = &mut self.current;
         self.pieces.push(piece, piece.itemsets, bytes(piece.itemsets, piece.items));
         piece.steps.clear();
-        *piece = Piece { steps: take(&mut piece.steps), ..Piece::default() };
-        self.astray = true;
+        piece.sorted.clear();
+        (piece.itemsets, piece.items, piece.longest) = (0, 0, 0);
+        self.needs_whole_path = true;
     }
 
     /// Takes a path with too many optional items, by fixing each subset of all but the last few.
@@ -119,7 +122,7 @@ impl<'a> TrieSink<'a> {
         let (excess, kept) = optional.split_at(optional.len() - MAX_OPTIONAL);
         let mut part = Path::of(&path.items().collect::<Vec<_>>());
         kept.iter().for_each(|&item| part.push_optional(item));
-        self.astray = true;
+        self.needs_whole_path = true;
         self.take(&mut part, count)?;
         let (mut chosen, mut next) = (Vec::new(), 0);
         loop {
@@ -132,7 +135,7 @@ impl<'a> TrieSink<'a> {
                 part.leave(mark);
                 next = last + 1;
             } else {
-                self.astray = true;
+                self.needs_whole_path = true;
                 return Ok(());
             }
         }
@@ -154,7 +157,7 @@ impl Sink for TrieSink<'_> {
         piece.items += items;
         piece.longest = piece.longest.max(path.len());
         let last = path.len() as u32 - 1;
-        let (depth, steps) = path.changes(take(&mut self.astray));
+        let (depth, steps) = path.changes(take(&mut self.needs_whole_path));
         for (&item, depth) in steps.iter().zip(depth as u32..) {
             let count = if depth == last { count } else { 0 };
             piece.steps.push(Step { depth, item, count });
@@ -163,6 +166,19 @@ impl Sink for TrieSink<'_> {
             return self.next_piece();
         }
         Ok(())
+    }
+
+    #[inline]
+    fn take_sorted(&mut self, items: &[u32], count: u32) -> Flow {
+        if !self.sizes.admit(items.len()) {
+            return Ok(());
+        }
+        let piece = &mut self.current;
+        piece.itemsets += 1;
+        piece.items += items.len() as u64;
+        piece.sorted.extend([count, items.len() as u32]);
+        piece.sorted.extend_from_slice(items);
+        if piece.items >= PIECE_ITEMS { self.next_piece() } else { Ok(()) }
     }
 
     fn can_fork(&self) -> bool {

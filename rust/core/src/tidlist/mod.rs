@@ -1,16 +1,12 @@
-//! Sets of baskets as bitmaps, and the vector kernels that count them.
+//! The vector kernels that count sets of baskets, and the choice of CPU features.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
-mod bitmaps;
+mod column;
 mod cpu;
-mod crosswise;
 pub mod kernels;
-mod pack;
 
-pub use bitmaps::{Bitmaps, Column};
+pub use column::Column;
 pub use cpu::{Cpu, prefetch};
-pub use crosswise::{BLOCK, Chosen, Crosswise};
-pub use pack::{Masks, Packer};

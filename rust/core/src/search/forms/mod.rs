@@ -1,5 +1,48 @@
 //! The forms in which a search holds the baskets of a node.
 
+pub(super) mod bitmaps;
+pub(super) mod project;
 mod repeats;
 pub(crate) mod root;
 pub(super) mod rows;
+
+use bitmaps::{Bitmaps, Crosswise};
+use rows::Rows;
+
+use crate::runtime::buffer::Buffer;
+use crate::tidlist::Column;
+
+#[derive(Default, Clone, Copy, PartialEq)]
+pub enum Form {
+    /// The baskets themselves.
+    Root,
+    /// No baskets, as the children count nothing.
+    #[default]
+    Bare,
+    Rows,
+    Bitmaps,
+}
+
+/// How many columns a table has, and how many of them, from the first, form its tail.
+#[derive(Clone, Copy, Default)]
+pub struct Shape {
+    pub columns: u32,
+    pub tail: u32,
+    /// Whether a node needs whole rows, rather than the part before its own column.
+    pub whole_rows: bool,
+}
+
+/// The baskets of a node, cut down to the items that still matter. Of the fields for the forms,
+/// only those of `form` hold them; the others keep their memory for the next use.
+#[derive(Default)]
+pub struct Table {
+    pub form: Form,
+    pub shape: Shape,
+    pub columns: Buffer<Column>,
+    /// Whether the children are visited from the last to the first.
+    pub backwards: bool,
+    pub blocks: Vec<Rows>,
+    pub bitmaps: Bitmaps,
+    /// Empty unless it speeds up counting in the bitmaps.
+    pub crosswise: Crosswise,
+}

@@ -2,7 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use super::rows::{Rows, Shape};
+use super::Shape;
+use super::rows::Rows;
 use crate::runtime::buffer::Buffer;
 
 /// With fewer rows than this, looking for repeats costs more than it saves.

@@ -5,12 +5,15 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::Shape;
+use super::bitmaps::{Bitmaps, Masks, Packer};
 use super::repeats::Repeats;
-use super::rows::{Rows, Shape};
+use super::rows::Rows;
 use crate::data::baskets::STRIDE;
 use crate::runtime::buffer::{Buffer, LANES};
+use crate::search::plan::Forced;
 use crate::tidlist::kernels::{DROPPED, keep_loop_rolled};
-use crate::tidlist::{Bitmaps, Column, Cpu, Masks, Packer};
+use crate::tidlist::{Column, Cpu};
 use crate::{Baskets, Control, Flow};
 
 /// Baskets in a part of a first table of bitmaps, which a thread builds on its own.
@@ -22,6 +25,7 @@ pub struct Root<'a> {
     chosen: Option<Vec<u32>>,
     /// The items that may be in a result, latest in the SA-SET order first.
     pub columns: Vec<Column>,
+    pub(in crate::search) forced: Option<Forced>,
 }
 
 impl<'a> Root<'a> {
@@ -34,11 +38,11 @@ impl<'a> Root<'a> {
             None => baskets.counts().to_vec(),
         };
         (containing.iter().chain(excluding)).for_each(|&item| counts[item as usize] = 0);
-        let frequent = counts.into_iter().zip(0..).filter(|it| it.0 >= floor);
+        let frequent = counts.into_iter().zip(0..).filter(|&(count, _)| count >= floor);
         let columns = frequent.map(|(count, item)| Column { item, count, source: item });
         let mut columns: Vec<_> = columns.collect();
-        columns.par_sort_unstable_by_key(|it| Reverse(baskets.rank(it.item)));
-        Self { baskets, chosen, columns }
+        columns.par_sort_unstable_by_key(|column| Reverse(baskets.rank(column.item)));
+        Self { baskets, chosen, columns, forced: Forced::from_environment() }
     }
 
     /// The count of the root's own itemset. For a shard it is more than any item's, as an item in
@@ -56,18 +60,24 @@ impl<'a> Root<'a> {
     }
 
     /// The number of baskets looked at.
-    fn count(&self) -> u32 {
+    pub(in crate::search) fn count(&self) -> u32 {
         self.chosen.as_ref().map_or(self.baskets.len(), Vec::len) as u32
+    }
+
+    /// The basket looked at that comes at position `at` among those.
+    #[inline]
+    pub(in crate::search) fn row(&self, at: usize) -> &'a [u32] {
+        self.baskets.row(self.chosen.as_ref().map_or(at, |chosen| chosen[at] as usize))
     }
 
     /// The baskets looked at, among those at `positions`.
     fn rows(&self, positions: Range<usize>) -> impl Iterator<Item = &[u32]> {
         let chosen = self.chosen.as_deref();
-        let before = |chosen: &[u32], end| chosen.partition_point(|&it| (it as usize) < end);
+        let before = |chosen: &[u32], end| chosen.partition_point(|&row| (row as usize) < end);
         let range = chosen.map_or(positions.clone(), |chosen| {
             before(chosen, positions.start)..before(chosen, positions.end)
         });
-        range.map(move |at| self.baskets.row(chosen.map_or(at, |it| it[at] as usize)))
+        range.map(move |at| self.baskets.row(chosen.map_or(at, |chosen| chosen[at] as usize)))
     }
 
     /// For each item, `value` of its position in `columns`, or else `absent`.
@@ -79,7 +89,7 @@ impl<'a> Root<'a> {
 
     /// The first table as rows, in blocks that are built in parallel.
     pub fn to_rows(&self, columns: &[Column], shape: Shape, control: &Control) -> Flow<Vec<Rows>> {
-        let cells: u64 = columns.iter().map(|it| u64::from(it.count)).sum();
+        let cells: u64 = columns.iter().map(|column| u64::from(column.count)).sum();
         let cells = cells.min(self.baskets.codes().len() as u64);
         control.afford(8 * cells + 4 * u64::from(self.count()))?;
         let map = self.map(columns, DROPPED, |at| at);
@@ -123,7 +133,7 @@ impl<'a> Root<'a> {
             let mut rows = Masks::default();
             rows.masks.reserve(part.len());
             for row in self.rows(part) {
-                let mask = row.iter().fold(0, |mask, &it| mask | bits[it as usize]);
+                let mask = row.iter().fold(0, |mask, &item| mask | bits[item as usize]);
                 rows.masks.push(mask);
             }
             rows.weights.room(rows.masks.len()).fill(1);
@@ -150,7 +160,8 @@ impl<'a> Root<'a> {
         let mut parts: Vec<Vec<&mut [u64]>> = Vec::new();
         parts.resize_with(words.div_ceil(part / 64), Vec::new);
         for bitmap in bits.chunks_exact_mut(width) {
-            (parts.iter_mut().zip(bitmap.chunks_mut(part / 64))).for_each(|it| it.0.push(it.1));
+            (parts.iter_mut().zip(bitmap.chunks_mut(part / 64)))
+                .for_each(|(part, words)| part.push(words));
         }
         // Items that are left out go to a spare column, which saves a branch.
         let map = self.map(columns, columns.len() as u32, |at| at);
@@ -160,12 +171,14 @@ impl<'a> Root<'a> {
             let end = (self.count() as usize).min((n + 1) * part);
             for (at, first) in (n * part..end).step_by(64).enumerate() {
                 for (basket, bit) in (first..end.min(first + 64)).zip(0..) {
-                    let basket = self.chosen.as_ref().map_or(basket, |it| it[basket] as usize);
+                    let basket =
+                        self.chosen.as_ref().map_or(basket, |chosen| chosen[basket] as usize);
                     for &item in self.baskets.row(basket) {
                         word[map[item as usize] as usize] |= 1 << bit;
                     }
                 }
-                (bitmaps.iter_mut().zip(&mut word)).for_each(|it| it.0[at] = std::mem::take(it.1));
+                (bitmaps.iter_mut().zip(&mut word))
+                    .for_each(|(bitmap, word)| bitmap[at] = std::mem::take(word));
             }
             Ok(())
         })

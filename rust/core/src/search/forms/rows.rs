@@ -6,21 +6,14 @@
 
 use std::hint::select_unpredictable as select;
 
+use super::Shape;
+use super::bitmaps::Bitmaps;
 use crate::runtime::buffer::{Buffer, LANES, copy_row};
 use crate::tidlist::kernels::{DROPPED, at_least, ones, renumber};
-use crate::tidlist::{Bitmaps, Column, Cpu, prefetch};
+use crate::tidlist::{Column, Cpu, prefetch};
 
 /// How many different markers there are.
 const MARKERS: usize = 32;
-
-/// How many columns a table has, and how many of them, from the first, form its tail.
-#[derive(Clone, Copy, Default)]
-pub struct Shape {
-    pub columns: u32,
-    pub tail: u32,
-    /// Whether a node needs whole rows, rather than the part before its own column.
-    pub whole_rows: bool,
-}
 
 /// A stream of rows, with the rows of each tail column.
 #[derive(Default)]

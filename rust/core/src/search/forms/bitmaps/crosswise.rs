@@ -3,10 +3,11 @@
 //! An item in few rows is counted against all others by adding up just those rows. The sums are
 //! bit planes: plane `p` holds bit `p` of every column's count, so one instruction serves 256.
 
-use super::kernels::{LINE, keep_loop_rolled, ones};
+use super::Bitmaps;
 use super::pack::Tile;
-use super::{Bitmaps, Column, Cpu};
 use crate::runtime::buffer::Buffer;
+use crate::tidlist::kernels::{LINE, keep_loop_rolled, ones};
+use crate::tidlist::{Column, Cpu};
 
 /// A bit for each of [`BLOCK`] columns.
 type Block = [u64; 4];
@@ -222,10 +223,12 @@ mod tests {
             };
             let (own, asked) = (column(at).count, rng.usize(1..=len));
             let mut expected: Vec<_> = (0..asked).map(column).collect();
-            let columns: Vec<_> =
-                expected.iter().map(|it| Column { item: it.item, ..Column::default() }).collect();
+            let columns: Vec<_> = expected
+                .iter()
+                .map(|column| Column { item: column.item, ..Column::default() })
+                .collect();
             let floor = expected[rng.usize(..asked)].count.max(1);
-            expected.retain(|it| it.count >= floor);
+            expected.retain(|column| column.count >= floor);
             for cpu in Cpu::available() {
                 let (mut chosen, mut found) = (Chosen::default(), Buffer::default());
                 crosswise.copy(cpu, &table, len);

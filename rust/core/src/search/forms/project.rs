@@ -1,40 +1,18 @@
-//! The baskets of a node, and how a child's are made from its parent's.
+//! Makes the table of a node's children from that of its parent.
 
 use std::cmp::Reverse;
 
-use super::forms::rows::{Rows, Shape};
-use super::plan::{NARROWED_FROM, Narrowing, Outlook};
-use super::walk::{Descent, Node, Passed, Walker};
+use super::rows::Rows;
+use super::{Form, Shape, Table};
 use crate::Flow;
-use crate::runtime::buffer::Buffer;
-use crate::tidlist::{Bitmaps, Column, Crosswise};
-
-#[derive(Default, Clone, Copy, PartialEq)]
-pub enum Form {
-    /// The baskets themselves.
-    Root,
-    /// No baskets, as the children count nothing.
-    #[default]
-    Bare,
-    Rows,
-    Bitmaps,
-}
-
-#[derive(Default)]
-pub struct Table {
-    pub form: Form,
-    pub shape: Shape,
-    pub columns: Buffer<Column>,
-    pub blocks: Vec<Rows>,
-    pub bitmaps: Bitmaps,
-    /// Empty unless it speeds up counting in the bitmaps.
-    pub crosswise: Crosswise,
-}
+use crate::search::plan::{Forced, NARROWED_FROM, Narrowing, TableStats};
+use crate::search::walk::{Descent, Node, Passed, Walker};
+use crate::tidlist::Column;
 
 impl Walker<'_> {
     /// Builds the table of the node's children.
     #[inline]
-    pub(super) fn project(
+    pub(in crate::search) fn project(
         &mut self,
         node: Node,
         passed: Passed,
@@ -78,19 +56,26 @@ impl Walker<'_> {
     ) -> Flow {
         let whole_rows = passed != Passed::Nothing;
         let columns = self.tail.len() + self.passed.len();
-        let outlook =
-            |tail, rest| Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
+        let stats = |tail, rest| TableStats {
+            count: node.count,
+            tail,
+            passed: rest,
+            asked: passed,
+            descent,
+        };
         child.form = match node.table.form {
             _ if columns < 2 || (descent.levels < 2 && !whole_rows) => Form::Bare,
             Form::Bitmaps => Form::Bitmaps,
-            _ if outlook(&self.tail, &self.passed).wants_bitmaps() => Form::Bitmaps,
+            _ if self.root.forced == Some(Forced::Rows) => Form::Rows,
+            _ if self.root.forced == Some(Forced::Bitmaps) => Form::Bitmaps,
+            _ if stats(&self.tail, &self.passed).wants_bitmaps() => Form::Bitmaps,
             _ => Form::Rows,
         };
         self.move_columns(passed, child.form == Form::Bitmaps && descent.reorder, descent, child);
         let shape = child.shape;
         let (cpu, control, columns) = (self.cpu, self.control, &child.columns[..]);
         let (tail, rest) = columns.split_at(shape.tail as usize);
-        let outlook = Outlook { count: node.count, tail, passed: rest, asked: passed, descent };
+        let stats = TableStats { count: node.count, tail, passed: rest, asked: passed, descent };
         let merge_by = || {
             let tail = u64::MAX >> (64 - shape.tail);
             let all = u64::MAX >> (64 - shape.columns);
@@ -100,7 +85,7 @@ impl Walker<'_> {
         match (node.table.form, child.form) {
             (Form::Bitmaps, Form::Bitmaps) => {
                 let (parent, at) = (&node.table.bitmaps, node.at);
-                match outlook.narrowing(parent.width(), || parent.rows(cpu, at)) {
+                match stats.narrowing(parent.width(), || parent.rows(cpu, at)) {
                     Narrowing::None => bitmaps.project(cpu, parent, at, columns),
                     Narrowing::Squeeze => self.packer.squeeze(cpu, (parent, at), columns, bitmaps),
                     Narrowing::Merge => {
@@ -126,7 +111,7 @@ impl Walker<'_> {
             }
             _ => {}
         }
-        if child.form == Form::Bitmaps && outlook.wants_crosswise(bitmaps.width()) {
+        if child.form == Form::Bitmaps && stats.wants_crosswise(bitmaps.width()) {
             child.crosswise.copy(cpu, bitmaps, columns.len());
         }
         Ok(())

@@ -3,24 +3,20 @@
 //! Equal rows may be merged, so rows have weights. A weight is split into powers of two, and the
 //! 64 rows of a word share one: a count is the sum of each word's popcount, shifted.
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+mod crosswise;
+mod long_rows;
+mod pack;
 
-use super::Cpu;
-use super::kernels::{self, BATCH, LINE, combine, ones};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+pub use crosswise::{BLOCK, Chosen, Crosswise};
+pub use pack::{Masks, Packer};
+
 use crate::runtime::buffer::Buffer;
+use crate::tidlist::kernels::{self, BATCH, LINE, combine, ones};
+use crate::tidlist::{Column, Cpu};
 
 /// Words after the last bitmap: enough for a batch of narrow ones.
 const PADDING: usize = BATCH * LINE / 2;
-
-/// An item of a table.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Column {
-    pub item: u32,
-    /// How many of the table's baskets hold the item.
-    pub count: u32,
-    /// The item's position in the table that this one is projected from.
-    pub source: u32,
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -71,7 +67,7 @@ impl Bitmaps {
 
     /// Sets the shape, and returns the shifts and the bitmaps with unspecified contents.
     #[inline(always)]
-    pub(super) fn reshape(&mut self, width: usize, columns: usize) -> (&mut [u64], &mut [u64]) {
+    fn reshape(&mut self, width: usize, columns: usize) -> (&mut [u64], &mut [u64]) {
         self.width = width;
         let words = width * (columns + 1);
         if self.lines.len() * LINE < words + PADDING {
@@ -99,7 +95,7 @@ impl Bitmaps {
     }
 
     #[inline(always)]
-    pub(super) fn shifts(&self) -> &[u64] {
+    fn shifts(&self) -> &[u64] {
         self.view::<0>().shifts
     }
 
@@ -110,7 +106,7 @@ impl Bitmaps {
 
     /// A line of column `at`. If the table is narrower, words of other columns fill it.
     #[inline(always)]
-    pub(super) fn line(&self, at: usize, line: usize) -> [u64; LINE] {
+    fn line(&self, at: usize, line: usize) -> [u64; LINE] {
         *self.view::<0>().bitmaps[at * self.width + line * LINE..].first_chunk().expect("padding")
     }
 

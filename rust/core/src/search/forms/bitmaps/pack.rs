@@ -1,8 +1,9 @@
 //! Makes bitmaps narrow: drops the rows that no longer matter, and merges equal ones.
 
-use super::kernels::{LINE, keep_loop_rolled, ones, words_of};
-use super::{Bitmaps, Column, Cpu};
+use super::Bitmaps;
 use crate::runtime::buffer::Buffer;
+use crate::tidlist::kernels::{LINE, keep_loop_rolled, ones, words_of};
+use crate::tidlist::{Column, Cpu};
 
 /// 64 columns of one line each or, transposed, 512 rows of one word each.
 #[repr(align(64))]
@@ -197,9 +198,9 @@ fn read_rows(
 ) {
     let own = table.column(at).as_chunks::<LINE>().0;
     let mut tile = Tile::default();
-    for (line, own) in own.iter().enumerate().filter(|it| *it.1 != [0; LINE]) {
-        tile.read(cpu, table, line, columns.iter().map(|it| it.source as usize));
-        for (lane, &word) in own.iter().enumerate().filter(|it| *it.1 != 0) {
+    for (line, own) in own.iter().enumerate().filter(|(_, own)| **own != [0; LINE]) {
+        tile.read(cpu, table, line, columns.iter().map(|column| column.source as usize));
+        for (lane, &word) in own.iter().enumerate().filter(|(_, word)| **word != 0) {
             let (mut masks, mut len) = ([0; 64], 0);
             for row in ones(word) {
                 masks[len % 64] = tile.0[row][lane];
