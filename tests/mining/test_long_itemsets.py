@@ -45,7 +45,7 @@ def test_closed_and_maximal_itemsets_of_few_baskets(shape, options, form):
 
 
 def test_the_budget_stops_a_search_of_few_baskets():
-    rows = [[item for item in range(2000) if item % 60 != row] for row in range(60)]
+    rows = [[item for item in range(240) if item % 60 != row] for row in range(60)]
 
     with pytest.raises(bk.TooManyResults):
         bk.closed_itemsets(rows, min_count=2, max_results=1000)
