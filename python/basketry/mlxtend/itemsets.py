@@ -102,9 +102,9 @@ def apriori(
         `support` and `itemsets`, which are frozensets: by size, then by column position.
 
     Examples:
-        >>> apriori(pd.DataFrame({"jam": [True, False], "tea": True}), 0.6, use_colnames=True)
-           support          itemsets
-        0      1.0  frozenset({tea})
+        >>> table = pd.DataFrame({"jam": [True, False], "tea": True})
+        >>> apriori(table, 0.6, use_colnames=True).values.tolist()
+        [[1.0, frozenset({'tea'})]]
     """
     return _mine(
         df, min_support, use_colnames, max_len, max_results, threads, progress, empty_type=object
