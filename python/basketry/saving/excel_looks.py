@@ -9,9 +9,10 @@ import polars as pl
 
 from basketry.saving.excel_cells import Stored
 
-_SHARE = re.compile(r"(^|_)(support|confidence|share|coverage)(_|$)")
+# One-way and two-way support are logarithms.
+_SHARE = re.compile(r"(^|(?<!way)_)(support|confidence|share|coverage)(_|$)")
 _COUNT = re.compile(r"(^|_)(count|total|usage|customers|baskets|utility|rows)(_|$)")
-_PROBABILITY = re.compile(r"(^|_)p_(value|adjusted)(_|$)")
+_PROBABILITY = re.compile(r"^p_(value|adjusted)|^(?!log_).*_p$")
 _MOST_DECIMALS = 6
 _WIDEST = 60
 # Excel pads a cell, and a heading must leave room for the filter's button.
