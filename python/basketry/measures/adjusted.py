@@ -3,7 +3,17 @@
 import polars as pl
 
 from basketry import _core
+from basketry.measures.recount import Recount
 from basketry.run.job import Job
+
+
+def with_expected(recount: Recount) -> pl.DataFrame:
+    """The `count` and the `expected_count` of each rule in the baskets."""
+    counts = recount.counts().select("count")
+    if counts.is_empty():
+        return counts.with_columns(expected_count=pl.col("count").cast(pl.Float64))
+    expected = _core.chance.expected_counts(recount.baskets.core, recount.lists(), recount.job)
+    return counts.hstack(pl.DataFrame(expected))
 
 
 def log_poisson_tail(

@@ -1,6 +1,6 @@
 """Measures as expressions and as columns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -8,9 +8,12 @@ import polars as pl
 from basketry.baskets import Data
 from basketry.errors import InputError, warn
 from basketry.item_lists import count_matching
-from basketry.measures.contingency import BestSubRule, Cells, ItemCounts, computed
+from basketry.measures.adjusted import with_expected
+from basketry.measures.contingency import BestSubRule, BySize, Cells, ItemCounts, computed
 from basketry.measures.definitions import (
+    ADJUSTED_MEASURES,
     ALIASES,
+    FROM_DATA,
     ITEMSET_MEASURES,
     RULE_MEASURES,
     SUB_RULE_MEASURES,
@@ -34,10 +37,16 @@ from basketry.schemas import (
     refuse_negated,
 )
 
+# The measures that need the baskets: what is counted there for them, and how they read that.
+_FAMILIES: list[tuple[Mapping[str, Measure[Any]], Callable[[Recount], pl.DataFrame], type]] = [
+    (SUB_RULE_MEASURES, best_sub_rules, BestSubRule),
+    (ADJUSTED_MEASURES, with_expected, BySize),
+]
+
 
 def rule_measure(name: str) -> Measure[Any]:
     """The definition of any measure of rules."""
-    definitions: dict[str, Measure[Any]] = {**RULE_MEASURES, **SUB_RULE_MEASURES}
+    definitions: dict[str, Measure[Any]] = {**RULE_MEASURES, **FROM_DATA}
     return look_up(name, definitions, "measure of rules")
 
 
@@ -58,7 +67,7 @@ def measure(name: str) -> pl.Expr:
         0.8
     """
     definition = rule_measure(name)
-    if definition.name in SUB_RULE_MEASURES:
+    if definition.name in FROM_DATA:
         raise _needs_data(name)
     return definition.expression(Cells()).alias(name)
 
@@ -70,8 +79,8 @@ def measure(name: str) -> pl.Expr:
         "a column yet."
     ),
     data=Option(
-        "The baskets. Measures of itemsets need them, as do `improvement`, `confidence_boost` and "
-        "rules that come without counts."
+        "The baskets. Measures of itemsets need them, as do rules that come without counts, and "
+        "those measures that `list_measures` marks, such as `adjusted_lift` and `improvement`."
     ),
     **AS_MINED,
 )
@@ -120,17 +129,17 @@ def _of_rules(
         has_items = {*SIDES} <= {*rules.columns} and first_negated(rules) is None
         possible = [
             *RULE_MEASURES,
-            *(SUB_RULE_MEASURES if recount is not None and has_items else ()),
+            *(FROM_DATA if recount is not None and has_items else ()),
         ]
         names = [name for name in possible if name not in rules.columns]
     plain = {name: rule_measure(name) for name in names}
-    relative = {name: plain.pop(name) for name in [*plain] if plain[name].name in SUB_RULE_MEASURES}
     columns: dict[str, pl.Series] = {}
-    if relative:
-        if recount is None:
-            raise _needs_data(next(iter(relative)))
-        check_rules(rules, SIDES, next(iter(relative)))
-        columns |= _computed(best_sub_rules(recount), BestSubRule(), relative, job)
+    for family, count, cells in _FAMILIES:
+        if asked := {name: plain.pop(name) for name in [*plain] if plain[name].name in family}:
+            if recount is None:
+                raise _needs_data(next(iter(asked)))
+            check_rules(rules, SIDES, next(iter(asked)))
+            columns |= _computed(count(recount), cells(), asked, job)
     if has_counts(rules, "add_measures") or recount is None:
         counts = check_rules(rules, COUNTS, "add_measures", allow_negated=True).select(COUNTS)
     else:
@@ -185,7 +194,7 @@ def list_measures() -> pl.DataFrame:
     """
     groups: list[tuple[Mapping[str, Measure[Any]], str, bool]] = [
         (RULE_MEASURES, "rules", False),
-        (SUB_RULE_MEASURES, "rules", True),
+        (FROM_DATA, "rules", True),
         (ITEMSET_MEASURES, "itemsets", True),
     ]
     rows = [

@@ -1,5 +1,6 @@
 """The counts that measures are made of, as Polars expressions."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Literal, TypeAlias
@@ -30,6 +31,15 @@ def computed(counts: pl.DataFrame, columns: Iterable[pl.Expr], job: Job) -> pl.D
     if job.threads:
         return counts.lazy().select_seq(columns).collect(engine="in-memory")
     return counts.lazy().select(columns).collect()
+
+
+def log_normal_tail(square: pl.Expr) -> pl.Expr:
+    """The logarithm of the chance that a standard normal value exceeds the root of `square`."""
+    half, step = square / 2, 1 / square
+    # Where erfc underflows, its asymptotic series is exact to rounding.
+    series = (-step * (1 - 3 * step * (1 - 5 * step * (1 - 7 * step)))).log1p()
+    far = series - half - (4 * math.pi * half).log() / 2
+    return pl.when(half < 600).then((half.sqrt().erfc() / 2).log()).otherwise(far)
 
 
 class Cells:
@@ -73,6 +83,13 @@ class BestSubRule:
         names = ("count", "antecedent_count", "best_count", "best_antecedent_count")
         # Products of counts pass 64 bits, and their differences need every digit.
         self.a, self.x, self.held, self.of = (pl.col(name).cast(pl.Int128) for name in names)
+
+
+class BySize:
+    """A rule holds in `a` baskets, where chance and the sizes of the baskets would give `e`."""
+
+    def __init__(self) -> None:
+        self.a, self.e = pl.col("count"), pl.col("expected_count")
 
 
 # A numerator and a denominator.

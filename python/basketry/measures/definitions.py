@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 
 import polars as pl
 
-from basketry.measures.contingency import BestSubRule, Cells, ItemCounts
+from basketry.measures.contingency import BestSubRule, BySize, Cells, ItemCounts
 
 Counts = TypeVar("Counts")
 
@@ -286,6 +286,13 @@ SUB_RULE_MEASURES = _by_name(
         "confidence_boost", "a/x/best", "0 to n", lambda t: t.a * t.of / (t.held * t.x)
     ),
 )
+
+ADJUSTED_MEASURES = _by_name(
+    Measure[BySize]("expected_count", "e", "0 to inf", lambda t: t.e),
+    Measure[BySize]("adjusted_lift", "a/e", "0 to inf", lambda t: t.a / t.e, 1),
+)
+# The measures of rules that their four counts do not decide.
+FROM_DATA: dict[str, Measure[Any]] = {**SUB_RULE_MEASURES, **ADJUSTED_MEASURES}
 
 _Itemset = Measure[ItemCounts]
 

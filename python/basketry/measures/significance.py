@@ -7,7 +7,8 @@ import polars as pl
 from basketry.baskets import Data
 from basketry.errors import InputError
 from basketry.measures import corrections
-from basketry.measures.contingency import Cells, Tail, computed
+from basketry.measures.adjusted import log_poisson_tail, with_expected
+from basketry.measures.contingency import Cells, computed, log_normal_tail
 from basketry.measures.definitions import RULE_MEASURES
 from basketry.measures.recount import AS_MINED, Recount, in_data
 from basketry.reading.taxonomy import Taxonomy
@@ -17,7 +18,7 @@ from basketry.run.job import Job
 from basketry.run.options import Option, checked, number, one_of, whole_number
 from basketry.schemas import SIDES, check_rules, first_row
 
-TESTS = ("fisher", "chi_squared")
+TESTS = ("fisher", "chi_squared", "adjusted")
 
 _SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
 
@@ -25,7 +26,11 @@ _SIZE = pl.col("antecedent").list.len() + pl.col("consequent").list.len()
 @checked(
     rules=Option("A table of rules."),
     data=Option("The baskets that they were mined from or, with `n_tests`, any to test them in."),
-    test=one_of("Fisher's exact test, or chi-squared with no continuity correction.", TESTS),
+    test=one_of(
+        "Fisher's exact test, or chi-squared with no continuity correction. Both take all baskets "
+        "to be alike. The adjusted test allows for their sizes.",
+        TESTS,
+    ),
     alternative=one_of("Whether the sides attract, or repel.", ("greater", "less")),
     correction=one_of(
         "Layered, Bonferroni and Holm bound the chance of any false rule; the two of Benjamini "
@@ -77,21 +82,19 @@ def significance(
     _check_sizes(rules, max_size, max_consequent_size)
     if n_tests is not None and n_tests < rules.height:
         raise ValueError(f"n_tests={n_tests} is below the number of rules, {rules.height}.")
-    greater = alternative == "greater"
-    tail: Tail = "greater" if greater else "less"
 
     def tested(recount: Recount) -> pl.DataFrame:
         table, job = recount.table, recount.job
-        if n_tests is None:
-            # The number of tests depends on the categories and the group.
-            if correction != "none" and table.height:
-                recount.check()
-            counts = recount.own_counts(f"pass n_tests={rules.height}")
+        # The number of tests depends on the categories and the group.
+        if n_tests is None and correction != "none" and table.height:
+            recount.check()
+        if test == "adjusted":
+            counts, means = with_expected(recount)
+            log_p = log_poisson_tail(counts, means, job, upper=alternative == "greater")
         else:
-            counts = recount.counts()
-        exact = Cells(threads=job.threads).log_tail(tail)
-        chosen = exact if test == "fisher" else _log_chi_squared_p(greater)
-        log_p = computed(counts, [chosen], job).to_series()
+            own = n_tests is None
+            cells = recount.own_counts(f"pass n_tests={rules.height}") if own else recount.counts()
+            log_p = computed(cells, [_log_p(test, alternative, job)], job).to_series()
         if n_tests is not None or correction == "none" or table.is_empty():
             plain = "bonferroni" if correction == "layered" else correction
             adjusted = corrections.adjust(log_p, plain, math.log(n_tests or 1))
@@ -107,6 +110,14 @@ def significance(
 
     with Job(threads, progress, label="testing") as job:
         return in_data(tested, rules, data, job, "significance", taxonomy, group_by)
+
+
+def _log_p(test: str, alternative: str, job: Job) -> pl.Expr:
+    """The logarithm of the p-value, by a test of a rule's four counts."""
+    greater = alternative == "greater"
+    if test == "chi_squared":
+        return _log_chi_squared_p(greater)
+    return Cells(threads=job.threads).log_tail("greater" if greater else "less")
 
 
 def _search(recount: Recount, longest: int | None, widest: int | None) -> corrections.Search:
@@ -138,12 +149,6 @@ def _check_sizes(rules: pl.DataFrame, longest: int | None, widest: int | None) -
 
 def _log_chi_squared_p(greater: bool) -> pl.Expr:
     cells = Cells()
-    half = RULE_MEASURES["chi_squared"].expression(cells) / 2
-    tail = half.sqrt().erfc() / 2
-    # Where erfc underflows, its asymptotic series is exact to rounding.
-    step = 1 / (2 * half)
-    series = (-step * (1 - 3 * step * (1 - 5 * step * (1 - 7 * step)))).log1p()
-    far = series - half - (4 * math.pi * half).log() / 2
+    tail = log_normal_tail(RULE_MEASURES["chi_squared"].expression(cells))
     tested = cells.D > 0 if greater else cells.D < 0
-    log_p = pl.when(~tested).then((-tail).log1p()).when(half < 600).then(tail.log()).otherwise(far)
-    return log_p.fill_null(0.0)
+    return pl.when(tested).then(tail).otherwise((-tail.exp()).log1p()).fill_null(0.0)
