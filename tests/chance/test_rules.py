@@ -107,8 +107,12 @@ def test_a_few_customers_habits_are_no_change(people, p_value):
 
 
 @pytest.mark.filterwarnings("ignore::basketry.BasketryWarning")
-def test_two_halves_of_the_customers_differ_in_nothing(invoices):
+def test_two_random_halves_of_the_customers_differ_in_nothing(invoices):
     known = invoices(quantity="Quantity", customer="CustomerID", where="CustomerID IS NOT NULL")
-    halves = [known.filter(pl.col("customer") % 2 == half) for half in (0, 1)]
+    people = known.to_frame()["customer"].unique().sort().to_list()
+    chosen = pl.col("customer").is_in(random.Random(0).sample(people, len(people) // 2))
+    halves = known.filter(chosen), known.filter(~chosen)
+    by_basket = bk.compare(*(half.to_frame()["items"] for half in halves))
+    assert by_basket["p_value"].min() < 0.05 / by_basket.height
     found = bk.compare(*halves)
     assert found["p_value"].min() > 0.05 / found.height

@@ -156,7 +156,8 @@ def test_columns_come_in_the_order_and_under_the_names_asked():
     assert bk.add_measures(rules, []).equals(rules)
     assert set(bk.add_measures(rules).columns) == {*rules.columns, *FORMULAS}
     full = bk.add_measures(rules, data=EIGHT)
-    assert set(full.columns) == {*rules.columns, *FORMULAS, "improvement", "confidence_boost"}
+    from_data = {"improvement", "confidence_boost", "expected_count", "adjusted_lift"}
+    assert set(full.columns) == {*rules.columns, *FORMULAS, *from_data}
     assert bk.add_measures(rules.clear(), data=EIGHT).schema == full.schema
 
 

@@ -69,7 +69,16 @@ def measure(name: str) -> pl.Expr:
     definition = rule_measure(name)
     if definition.name in FROM_DATA:
         raise _needs_data(name)
-    return definition.expression(Cells()).alias(name)
+    # The pattern matches no column of ordinary rules, so only sequential ones reach the refusal.
+    refusal = pl.col("^before_count$").name.map(_refuse_sequential)
+    return pl.coalesce(refusal, definition.expression(Cells())).alias(name)
+
+
+def _refuse_sequential(_: str) -> str:
+    raise InputError(
+        "measure takes rules, as association_rules returns, but these are sequential rules, as "
+        "from sequential_rules. Their counts form no 2×2 table."
+    )
 
 
 @checked(
