@@ -53,8 +53,14 @@ def from_lists(frame: pl.DataFrame, job: Job) -> tuple[Encoded, int, int]:
 def gather(frame: pl.DataFrame, rows: int, job: Job) -> Table:
     """`rows` lists of `items`, from two `UInt32` columns: a row number and a value."""
 
+def line_ends(text: bytes) -> tuple[int, int]:
+    """The numbers of line feeds, and of carriage returns before anything but a line feed."""
+
 def case_twins(baskets: Encoded) -> list[tuple[str, str]]:
     """Pairs of labels that differ only in letter case."""
 
-def to_list_column(baskets: Iterable[object]) -> tuple[Table, int]:
-    """Turn Python baskets into a list column. Also gives the number of missing items."""
+def to_list_column(baskets: Iterable[object], keep_empty: bool = False) -> tuple[Table, int]:
+    """Turn Python baskets into a list column. Also gives the number of missing items.
+
+    Empty strings are missing, unless they are to be kept.
+    """

@@ -1,16 +1,15 @@
 //! Baskets from a table that comes in batches. Of each batch only its codes are kept.
 
 use std::borrow::Cow;
-use std::iter::{once, repeat_n};
+use std::iter::repeat_n;
 use std::mem::take;
-
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, BooleanArray, StringViewArray, UInt32Array};
 use arrow_buffer::BooleanBuffer;
-use basketry_core::encode::{Dictionary, TextTally, group, recode};
+use basketry_core::encode::{CompositeKeys, TextTally, drop_empty, group, recode};
 use basketry_core::{Control, Flow, MISSING};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -26,7 +25,7 @@ use crate::job::Job;
 struct Keys {
     columns: Vec<Coder>,
     /// With several columns: the rows of their codes.
-    combined: Dictionary,
+    combined: CompositeKeys,
 }
 
 impl Keys {
@@ -37,15 +36,11 @@ impl Keys {
             [only] => return only.code(&keys[0], baskets, control),
             _ => {}
         }
-        let (len, width) = (keys[0].len(), keys.len());
-        let (mut rows, mut codes) = (vec![0; len * width], Vec::new());
-        for (at, (coder, column)) in self.columns.iter_mut().zip(keys).enumerate() {
-            coder.code(column, &mut codes, control)?;
-            rows.chunks_mut(width).zip(codes.drain(..)).for_each(|(row, code)| row[at] = code);
+        let mut parts = vec![Vec::new(); keys.len()];
+        for ((coder, column), codes) in self.columns.iter_mut().zip(keys).zip(&mut parts) {
+            coder.code(column, codes, control)?;
         }
-        let row =
-            |at: usize| Some(&rows[at * width..][..width]).filter(|it| !it.contains(&MISSING));
-        self.combined.code(len, |at| row(at).map(bytemuck::cast_slice), |_| None, baskets, control)
+        self.combined.code(&parts, baskets, control)
     }
 
     fn len(&self) -> usize {
@@ -58,9 +53,7 @@ impl Keys {
             return vec![only.labels()];
         }
         let column = |(at, coder): (usize, &Coder)| {
-            let code = |row: &[u8]| bytemuck::pod_read_unaligned(&row[4 * at..][..4]);
-            let codes: Vec<u32> = self.combined.labels().map(code).collect();
-            Labels::new(&coder.labels()).take(&codes)
+            Labels::new(&coder.labels()).take(&self.combined.part(at))
         };
         self.columns.iter().enumerate().map(column).collect()
     }
@@ -109,7 +102,7 @@ impl Builder {
         let (keys, offsets, cells) = split(&like)?;
         let columns = keys.iter().map(|it| Coder::new(it.data_type(), trim)).collect();
         Ok(Self {
-            keys: Keys { columns, combined: Dictionary::default() },
+            keys: Keys { columns, combined: CompositeKeys::default() },
             items: Coder::new(cells.data_type(), trim),
             long: offsets.is_none(),
             cells: Vec::new(),
@@ -231,8 +224,10 @@ impl Builder {
                 (offsets, codes) = grouped?;
             }
             let cells = codes.len();
-            let kept =
-                if self.long { drop_empty(&mut offsets, &mut codes, &mut ids) } else { None };
+            let kept = if self.long { drop_empty(&mut offsets, &mut codes) } else { None };
+            if let Some(kept) = &kept {
+                ids.iter_mut().for_each(|column| *column = Labels::new(column).take(kept));
+            }
             let gone = cells - codes.len();
             let (baskets, missing, repeats) =
                 Column { codes, labels }.into_baskets(offsets, values.as_deref(), control)?;
@@ -250,23 +245,4 @@ type Built = (Encoded, Option<Table>, Option<Table>, usize, usize);
 
 fn numbers(values: Vec<u32>) -> ArrayRef {
     Arc::new(UInt32Array::from(values))
-}
-
-/// Removes the baskets in which every cell is missing, and returns the others if there are any such.
-fn drop_empty(
-    offsets: &mut Vec<usize>,
-    codes: &mut Vec<u32>,
-    ids: &mut [ArrayRef],
-) -> Option<Vec<u32>> {
-    let holds = |it: &[usize]| codes[it[0]..it[1]].iter().any(|&code| code != MISSING);
-    if offsets.windows(2).all(holds) {
-        return None;
-    }
-    let kept: Vec<u32> =
-        (0..).zip(offsets.windows(2)).filter(|(_, it)| holds(it)).map(|it| it.0).collect();
-    ids.iter_mut().for_each(|column| *column = Labels::new(column).take(&kept));
-    // The cells of a removed basket pass to the next, and leave with its own missing ones.
-    *offsets = once(0).chain(kept.iter().map(|&basket| offsets[basket as usize + 1])).collect();
-    codes.truncate(offsets[kept.len()]);
-    Some(kept)
 }

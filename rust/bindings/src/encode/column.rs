@@ -9,7 +9,7 @@ use arrow_array::{Array, ArrayRef, PrimitiveArray, downcast_integer_array, make_
 use arrow_buffer::MutableBuffer;
 use arrow_data::ArrayData;
 use arrow_schema::DataType;
-use basketry_core::encode::{Coded, Dictionary, code_by_distance, ranked, recode};
+use basketry_core::encode::{Coded, Dictionary, code_by_distance, ranked, ranked_texts, recode};
 use basketry_core::{Baskets, Control, Flow, MISSING};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -82,11 +82,6 @@ impl Coder {
     }
 }
 
-/// A number that orders texts as their first eight bytes do, and is much faster to compare.
-fn first_bytes(text: &str) -> u64 {
-    (0..8).fold(0, |number, at| number << 8 | u64::from(*text.as_bytes().get(at).unwrap_or(&0)))
-}
-
 /// A column as codes, and the label of each code, in ascending order.
 pub struct Column {
     pub codes: Vec<u32>,
@@ -109,7 +104,7 @@ impl Column {
         let labels = labels.as_ref();
         let (order, ranks) = downcast_integer_array!(
             labels => ranked(labels.values().iter()),
-            _ => ranked(labels.as_string_view().iter().flatten().map(|it| (first_bytes(it), it)))
+            _ => ranked_texts(labels.as_string_view().iter().flatten())
         );
         recode(&mut codes, &ranks);
         Ok(Self { codes, labels: Labels::new(&Labels::new(labels).take(&order)) })

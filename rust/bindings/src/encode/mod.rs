@@ -24,7 +24,9 @@ use crate::job::Job;
 #[pymodule(submodule)]
 pub mod encode {
     #[pymodule_export]
-    use super::{builder::Builder, case_twins, from_lists, gather, python::to_list_column};
+    use super::{
+        builder::Builder, case_twins, from_lists, gather, line_ends, python::to_list_column,
+    };
 }
 
 #[pyfunction]
@@ -45,6 +47,11 @@ fn gather(frame: Table, rows: usize, job: Job) -> PyResult<Table> {
     let (offsets, cells) = job.run(|control| group(column(0), rows, column(1), control))?;
     let offsets = offsets.into_iter().map(|end| end as i64).collect();
     Ok(Table::new([("items", lists(offsets, Arc::new(UInt32Array::from(cells))))]))
+}
+
+#[pyfunction]
+fn line_ends(text: &[u8]) -> (usize, usize) {
+    basketry_core::encode::line_ends(text)
 }
 
 #[pyfunction]

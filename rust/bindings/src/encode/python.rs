@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 use arrow_array::builder::StringViewBuilder;
+use basketry_core::Instruction;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyFloat, PyInt, PyString};
 
 use crate::arrow::{Table, integers, lists};
-use crate::job::InputError;
+use crate::job::{InputError, to_python};
+
+/// After so many bytes of cells, other threads and Ctrl-C get a turn, and memory is checked.
+const BYTES_PER_PAUSE: usize = 16 << 20;
 
 /// The items of Python baskets, which are all integers or all strings.
 #[derive(Default)]
@@ -17,6 +21,10 @@ struct Cells {
     strings: StringViewBuilder,
     len: i64,
     missing: usize,
+    /// Whether an empty string is a cell, and not a missing item.
+    keep_empty: bool,
+    /// The memory that the cells and the offsets of their lists take.
+    bytes: usize,
 }
 
 impl Cells {
@@ -26,13 +34,14 @@ impl Cells {
         let all_integers = self.integers.len() as i64 == self.len;
         if let Ok(text) = item.cast::<PyString>() {
             let text = text.to_str().map_err(|_| "is not valid Unicode; decode it anew")?;
-            if text.is_empty() {
+            if text.is_empty() && !self.keep_empty {
                 self.missing += 1;
                 return Ok(());
             } else if !self.integers.is_empty() {
                 return Err(MIXED);
             }
             self.strings.try_append_value(text).map_err(|_| "is too long")?;
+            self.bytes += size_of::<u128>() + text.len();
         } else {
             let Some(number) = integer(item)? else {
                 self.missing += 1;
@@ -42,6 +51,7 @@ impl Cells {
                 return Err(MIXED);
             }
             self.integers.push(number);
+            self.bytes += size_of::<i64>();
         }
         self.len += 1;
         Ok(())
@@ -84,17 +94,28 @@ fn integer(item: &Bound<PyAny>) -> Result<Option<i64>, &'static str> {
     }
 }
 
+/// Answers Ctrl-C, and raises `MemoryError` unless lists of `bytes` could double.
+fn pause(py: Python, bytes: usize) -> PyResult<()> {
+    let afford = || {
+        basketry_core::run(Some(1), |_| Instruction::Go, |control| control.afford(2 * bytes as u64))
+    };
+    py.detach(afford).map_err(to_python)?;
+    py.check_signals()
+}
+
 #[pyfunction]
-pub fn to_list_column(baskets: &Bound<PyAny>) -> PyResult<(Table, usize)> {
-    let py = baskets.py();
-    let (mut offsets, mut cells, mut steps) = (vec![0], Cells::default(), 0u32);
-    let mut pause = || {
-        steps = steps.wrapping_add(1);
-        if !steps.is_multiple_of(1 << 20) {
+#[pyo3(signature = (baskets, keep_empty = false))]
+pub fn to_list_column(baskets: &Bound<PyAny>, keep_empty: bool) -> PyResult<(Table, usize)> {
+    let (mut offsets, mut cells) = (vec![0], Cells { keep_empty, ..Cells::default() });
+    let mut next_pause = BYTES_PER_PAUSE;
+    let mut pause_if_due = |cells: &Cells| {
+        // Missing items take no memory, but they take time.
+        let done = cells.bytes + size_of::<i64>() * cells.missing;
+        if done < next_pause {
             return Ok(());
         }
-        py.detach(|| ());
-        py.check_signals()
+        next_pause = done + BYTES_PER_PAUSE;
+        pause(baskets.py(), cells.bytes)
     };
     for (row, basket) in baskets.try_iter()?.enumerate() {
         let basket = basket?;
@@ -126,10 +147,11 @@ pub fn to_list_column(baskets: &Bound<PyAny>) -> PyResult<(Table, usize)> {
                     shown(&item)?
                 )));
             }
-            pause()?;
+            pause_if_due(&cells)?;
         }
         offsets.push(cells.len);
-        pause()?;
+        cells.bytes += size_of::<i64>();
+        pause_if_due(&cells)?;
     }
     let missing = cells.missing;
     Ok((Table::new([("items", lists(offsets, cells.finish()))]), missing))

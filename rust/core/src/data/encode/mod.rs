@@ -1,12 +1,16 @@
 //! Turns labels into codes, and long tables into rows.
 
 mod dictionary;
+mod keys;
+mod order;
 mod shortcuts;
 mod texts;
 
 pub use dictionary::Dictionary;
+pub use keys::{CompositeKeys, drop_empty};
+pub use order::{ranked, ranked_texts};
 use rayon::prelude::*;
-pub use texts::TextTally;
+pub use texts::{TextTally, line_ends};
 
 use crate::data::baskets::STRIDE;
 use crate::runtime::unfilled::Unfilled;
@@ -56,16 +60,6 @@ where
     let labels = (low..=high).filter_map(|label| L::try_from(label).ok());
     let labels = labels.collect();
     Ok(Some(Coded { codes, labels }))
-}
-
-/// The positions of the labels in their ascending order, and the rank of each in that order.
-pub fn ranked<L: Ord + Send>(labels: impl Iterator<Item = L>) -> (Vec<u32>, Vec<u32>) {
-    let mut numbered: Vec<(L, u32)> = labels.zip(0..).collect();
-    numbered.par_sort_unstable();
-    let order: Vec<u32> = numbered.into_iter().map(|(_, position)| position).collect();
-    let mut ranks = vec![0; order.len()];
-    (0..).zip(&order).for_each(|(rank, &position)| ranks[position as usize] = rank);
-    (order, ranks)
 }
 
 /// Replaces each code by its entry in `table`. [`MISSING`] stays.

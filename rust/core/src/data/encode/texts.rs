@@ -1,6 +1,24 @@
-//! Counts the texts that come with each item, such as its names.
+//! Counts in text: its line ends, and the texts that come with each item, such as its names.
 
 use foldhash::HashMap;
+
+/// The numbers of line feeds, and of carriage returns before anything but a line feed.
+pub fn line_ends(text: &[u8]) -> (usize, usize) {
+    // Counts that fit in a byte take one vector lane each.
+    const RUN: usize = 192;
+    let last = |byte| usize::from(text.last() == Some(&byte));
+    let (mut feeds, mut returns) = (last(b'\n'), last(b'\r'));
+    for (run, after) in text.chunks(RUN).zip(text.get(1..).unwrap_or(&[]).chunks(RUN)) {
+        let (mut run_feeds, mut run_returns) = (0u8, 0u8);
+        for (&byte, &next) in run.iter().zip(after) {
+            run_feeds = run_feeds.wrapping_add(u8::from(byte == b'\n'));
+            run_returns = run_returns.wrapping_add(u8::from((byte == b'\r') & (next != b'\n')));
+        }
+        feeds += usize::from(run_feeds);
+        returns += usize::from(run_returns);
+    }
+    (feeds, returns)
+}
 
 /// Nearly all rows of an item have the same text, so the first one seen is tried before any hashing.
 #[derive(Default)]
