@@ -7,6 +7,7 @@ import time
 from typing import TYPE_CHECKING, NoReturn, Self
 
 from basketry.run.checks import whole_or_none
+from basketry.run.fork import refuse_broken_fork
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -23,6 +24,7 @@ class Job:
     def __init__(
         self, threads: int | None = None, progress: bool | None = False, *, label: str = "mining"
     ) -> None:
+        refuse_broken_fork()
         threads = whole_or_none("threads", threads)
         # Far more threads than cores would only cost memory.
         self.threads = threads and min(threads, 8 * (os.cpu_count() or 1))
