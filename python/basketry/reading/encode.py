@@ -52,6 +52,7 @@ def _encode(data: Any, job: Job, options: Options) -> CodedBaskets:
     table = _as_table(data, options)
     if table is None:
         return from_iterable(data, job)
+    options = Options(**{**table.implied, **options.given})
     if options.where is not None:
         table = FilteredTable(table, options.where, options)
     return build(table, decide(table, options), options, job)

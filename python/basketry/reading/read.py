@@ -17,7 +17,7 @@ from basketry.baskets import Baskets, as_coded
 from basketry.errors import InputError
 from basketry.file_errors import reading
 from basketry.reading.columns import trimmed
-from basketry.reading.formats import arff, delimited, excel, json_lines
+from basketry.reading.formats import arff, delimited, excel, json_lines, spmf
 from basketry.reading.formats.grid import Heading
 from basketry.reading.formats.text import Text
 from basketry.reading.infer.suggestions import Undecided, as_call
@@ -67,7 +67,7 @@ def read(
         >>> read(io.BytesIO(b"tea,jam\\ntea\\n")).items.rows()
         [('tea', 2, 1.0), ('jam', 1, 0.5)]
     """
-    options = Options.of(keywords)
+    job, options = Job(), Options.of(keywords)
     heading = Heading(header, skip_rows, options)
     given = {
         "separator": separator,
@@ -82,7 +82,7 @@ def read(
             return Baskets(
                 as_coded(
                     table,
-                    Job(),
+                    job,
                     Options(max_basket_size=options.max_basket_size) if table.settled else options,
                 )
             )
@@ -203,4 +203,6 @@ def _table(
     )
     if ending in _JSON_ENDINGS or (is_json and separator is None):
         return json_lines.table(decoded)
+    if found := spmf.table(decoded, ending, heading.options, heading.skip_rows):
+        return found
     return delimited.table(decoded, ending, separator, heading)

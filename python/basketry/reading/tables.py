@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -31,6 +31,8 @@ class Table(ABC):
     untyped = False
     # The layout that its format or its content settles, unless options say otherwise.
     layout: str | None = None
+    # The options that its format settles, unless they are given.
+    implied: Mapping[str, Any] = {}
     # Whether its reader has applied the options already.
     settled = False
     # Ids that come with the rows, such as a pandas index.

@@ -44,8 +44,6 @@ def _is_fimi(lines: list[str], ending: str) -> bool:
     """Whether the lines are integers between spaces, and could be no other table of them."""
     rows = [line.split() for line in lines if line.strip() and not line.startswith(_REMARKS)]
     values = set(chain.from_iterable(rows))
-    if {"-1", "-2"} <= values or any(re.fullmatch(r"\d+:\d+:\d+", it) for it in values):
-        raise InputError("this SPMF file holds sequences or utilities. Only baskets can be read.")
     if not all(value.isdecimal() for value in values):
         return False
     if ending in _FIMI_ENDINGS or any(line.startswith("@") for line in lines):
