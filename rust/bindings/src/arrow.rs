@@ -1,5 +1,7 @@
 //! Tables to and from Python, through the Arrow stream interface and without copies.
 
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -10,8 +12,9 @@ use arrow_array::{
 };
 use arrow_buffer::{ArrowNativeType, Buffer, OffsetBuffer};
 use arrow_data::ArrayData;
-use arrow_schema::{ArrowError, Field};
+use arrow_schema::{ArrowError, DataType, Field};
 use basketry_core::Lists;
+use generativity::{Guard, Id};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -73,12 +76,14 @@ pub fn floats(values: Vec<f64>) -> ArrayRef {
     Arc::new(Float64Array::from(values))
 }
 
-/// A list column with these offsets, which rise from 0 to the length of `values`.
+/// A list column with these offsets.
+///
+/// # Panics
+/// If they are negative, fall, or do not end at the length of `values`.
 pub fn lists(offsets: Vec<i64>, values: ArrayRef) -> ArrayRef {
     assert_eq!(offsets.last(), Some(&(values.len() as i64)));
     let field = Arc::new(Field::new_list_field(values.data_type().clone(), true));
-    // SAFETY: every caller counts the offsets up from 0, and their end was just checked.
-    let offsets = unsafe { OffsetBuffer::new_unchecked(offsets.into()) };
+    let offsets = OffsetBuffer::new(offsets.into());
     Arc::new(LargeListArray::new(field, offsets, values, None))
 }
 
@@ -104,11 +109,13 @@ macro_rules! with_labels {
     (@match $labels:expr, $values:ident, $body:expr, $($type:ty)*) => {
         match $labels.width() {
             $(width if width == size_of::<$type>() => {
-                let $values = $labels.typed::<$type>();
+                generativity::make_guard!(guard);
+                let $values = $labels.typed::<$type>(guard);
                 $body
             })*
             _ => {
-                let $values = $labels.typed::<u128>();
+                generativity::make_guard!(guard);
+                let $values = $labels.typed::<u128>(guard);
                 $body
             }
         }
@@ -119,6 +126,7 @@ pub(crate) use with_labels;
 impl Labels {
     pub fn new(array: &dyn Array) -> Self {
         assert_eq!(array.null_count(), 0);
+        assert!(array.data_type().is_integer() || *array.data_type() == DataType::Utf8View);
         Self(array.to_data())
     }
 
@@ -130,9 +138,12 @@ impl Labels {
         self.0.data_type().primitive_width().unwrap_or(size_of::<u128>())
     }
 
-    pub fn typed<T: ArrowNativeType>(&self) -> Typed<'_, T> {
+    pub fn typed<'id, T: ArrowNativeType>(&self, _unique: Guard<'id>) -> Typed<'_, 'id, T> {
         assert_eq!(size_of::<T>(), self.width());
-        Typed { values: &self.0.buffer(0)[..self.0.len()], labels: &self.0 }
+        let values: &[T] = &self.0.buffer(0)[..self.0.len()];
+        // SAFETY: a `Label` is laid out as its value.
+        let values = unsafe { std::slice::from_raw_parts(values.as_ptr().cast(), values.len()) };
+        Typed { values, labels: &self.0 }
     }
 
     /// A column of the labels of `codes`.
@@ -143,23 +154,33 @@ impl Labels {
     }
 }
 
-pub struct Typed<'a, T> {
-    pub values: &'a [T],
+/// A value of the one [`Typed`] that has this `'id`. It can only be copied, so a string view always
+/// points into the text of its own labels.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Label<'id, T>(T, PhantomData<Id<'id>>);
+
+pub struct Typed<'a, 'id, T> {
+    pub values: &'a [Label<'id, T>],
     labels: &'a ArrayData,
 }
 
-impl<T: ArrowNativeType> Typed<'_, T> {
-    /// A column of the labels' type. `values` are copies of `self.values`.
-    pub fn column(&self, values: Vec<T>) -> ArrayRef {
-        let column = ArrayData::builder(self.labels.data_type().clone()).len(values.len());
+impl<'id, T: ArrowNativeType> Typed<'_, 'id, T> {
+    /// A column of the labels' type.
+    pub fn column(&self, values: Vec<Label<'id, T>>) -> ArrayRef {
+        let mut values = ManuallyDrop::new(values);
+        let (len, capacity) = (values.len(), values.capacity());
+        // SAFETY: a `Label` is laid out as its value, and the old vector is never dropped.
+        let values = unsafe { Vec::from_raw_parts(values.as_mut_ptr().cast::<T>(), len, capacity) };
+        let column = ArrayData::builder(self.labels.data_type().clone()).len(len);
         let text = self.labels.buffers()[1..].iter().cloned();
         let column = column.add_buffer(Buffer::from_vec(values)).add_buffers(text);
-        // SAFETY: each value is one of a valid array, and the text that views point to is shared.
+        // SAFETY: by its type each value is one of these labels, and their text is shared.
         make_array(unsafe { column.build_unchecked() })
     }
 
     /// The same for lists of them.
-    pub fn lists(&self, Lists { offsets, values }: Lists<T>) -> ArrayRef {
+    pub fn lists(&self, Lists { offsets, values }: Lists<Label<'id, T>>) -> ArrayRef {
         lists(offsets, self.column(values))
     }
 }

@@ -49,7 +49,7 @@ impl Encoded {
     }
 
     fn sizes(&self) -> Table {
-        let sizes = self.baskets.offsets().windows(2).map(|it| (it[1] - it[0]) as i64);
+        let sizes = self.baskets.offsets().windows(2).map(|ends| (ends[1] - ends[0]) as i64);
         Table::new([("size", integers(sizes.collect()))])
     }
 

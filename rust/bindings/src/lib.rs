@@ -1,6 +1,8 @@
 //! The module `basketry._core`. It converts, releases the GIL and calls `basketry-core`.
 
+#[expect(unsafe_code, reason = "an allocator's interface is unsafe")]
 mod allocator;
+#[expect(unsafe_code, reason = "Arrow's C interface, and columns that need no second check")]
 mod arrow;
 mod baskets;
 mod chance;

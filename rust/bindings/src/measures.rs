@@ -3,10 +3,9 @@
 use arrow_array::cast::AsArray;
 use arrow_array::types::{ArrowPrimitiveType, Float64Type, Int64Type, UInt32Type};
 use basketry_core::Ratio;
-use basketry_core::measures::{self as core, Hypergeometric, Malformed, Sides, Values};
+use basketry_core::measures::{self as core, Malformed, Sides, Tail, Values};
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
-use rayon::prelude::*;
 
 use crate::arrow::{Table, floats, integers};
 use crate::baskets::Encoded;
@@ -51,24 +50,16 @@ fn refuse(Malformed(row): Malformed) -> PyErr {
 
 #[pyfunction]
 fn hypergeometric(counts: Table, quantity: &str, job: Job) -> PyResult<Table> {
-    let compute: fn(Hypergeometric, i64) -> f64 = match quantity {
-        "greater" => Hypergeometric::ln_at_least,
-        "less" => Hypergeometric::ln_at_most,
-        "below" => |chance, count| chance.ln_at_most(count - 1),
-        "two-sided" => Hypergeometric::ln_two_sided,
-        "percentile_99" => |chance, _| chance.percentile_99() as f64,
+    let tail = match quantity {
+        "greater" => Tail::AtLeast,
+        "less" => Tail::AtMost,
+        "below" => Tail::Below,
+        "two-sided" => Tail::TwoSided,
+        "percentile_99" => Tail::Percentile99,
         _ => return Err(PyValueError::new_err(quantity.to_owned())),
     };
-    let [a, x, y, n] = [0, 1, 2, 3].map(|at| column::<Int64Type>(&counts, at));
-    let mut found = vec![0.0; a.len()];
-    job.run(|control| {
-        found.par_iter_mut().enumerate().try_for_each(|(at, value)| {
-            let chance = Hypergeometric::new(n[at], x[at], y[at]).filter(|it| it.allows(a[at]));
-            *value = chance.map_or(f64::NAN, |chance| compute(chance, a[at]));
-            control.check()
-        })
-    })?;
-    Ok(values(found))
+    let columns = [0, 1, 2, 3].map(|at| column::<Int64Type>(&counts, at));
+    job.run(|control| core::tails(columns, tail, control)).map(values)
 }
 
 #[pyfunction]

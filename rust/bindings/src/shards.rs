@@ -5,14 +5,15 @@ use std::sync::Arc;
 use arrow_array::Int32Array;
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
-use basketry_core::shards::{self as core, Routes, Rule};
+use basketry_core::shards::{self as core, Routes};
+use basketry_core::{Instruction, run};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrow::{Labels, Table};
 use crate::baskets::Encoded;
 use crate::item_lists::ItemLists;
-use crate::job::Job;
+use crate::job::{Job, to_python};
 use crate::mining::RuleOptions;
 
 #[pymodule(submodule)]
@@ -61,9 +62,9 @@ fn best_itemsets(
     top: usize,
 ) -> PyResult<Vec<usize>> {
     let items = ItemLists::from_column(found.0.column(0))?;
-    let counts = counts(&found, 1).iter().enumerate();
-    let itemsets: Vec<_> = counts.map(|(at, &count)| (items.row(at), count as u32)).collect();
-    Ok(py.detach(|| core::best_itemsets(&itemsets, item_counts.as_deref(), top)))
+    let (counts, item_counts) = (counts(&found, 1), item_counts.as_deref());
+    let best = |control: &_| core::best_itemsets(&items, counts, item_counts, top, control);
+    py.detach(|| run(Some(1), |_| Instruction::Go, best)).map_err(to_python)
 }
 
 #[pyfunction]
@@ -78,11 +79,5 @@ fn best_rules(
     let sides =
         [ItemLists::from_column(found.0.column(0))?, ItemLists::from_column(found.0.column(1))?];
     let counts = [2, 3, 4].map(|column| counts(&found, column));
-    let rule = |at: usize| {
-        let [count, antecedent_count, consequent_count] = counts.map(|it| it[at] as u128);
-        let [antecedent, consequent] = sides.each_ref().map(|side| side.row(at));
-        Rule { antecedent, consequent, count, antecedent_count, consequent_count }
-    };
-    let rules: Vec<_> = (0..found.0.num_rows()).map(rule).collect();
-    job.run(|control| core::best_rules(&rules, top, total, control))
+    job.run(|control| core::best_rules([&sides[0], &sides[1]], counts, top, total, control))
 }

@@ -31,6 +31,7 @@ pub mod sequences;
 pub mod shards;
 mod sink;
 pub mod summaries;
+#[allow(unsafe_code, reason = "vector instructions, where the target has them")]
 mod tidlist;
 pub mod utility;
 

@@ -45,12 +45,12 @@ pub fn count_each<'q>(
             arrange(baskets, present, absent, &mut items);
             queries.push((start..items.len(), at));
         }
-        queries.sort_unstable_by_key(|it| &items[it.0.clone()]);
+        queries.sort_unstable_by_key(|(range, _)| &items[range.clone()]);
         let mut counter = index.counter();
         for equal in queries.chunk_by(|a, b| items[a.0.clone()] == items[b.0.clone()]) {
             control.check()?;
             let count = counter.count_arranged(&items[equal[0].0.clone()]);
-            equal.iter().for_each(|it| counts[it.1] = count.into());
+            equal.iter().for_each(|&(_, at)| counts[at] = count.into());
         }
         control.advance(counts.len());
         Ok(())

@@ -200,11 +200,11 @@ fn intersect(among: &Tids, own: &Tids, absent: bool, out: &mut Tids) -> u32 {
                 kept += usize::from(held != absent);
             };
             match own {
-                Tids::Bitmap(bits) => (among.iter())
-                    .for_each(|&it| keep_if(it, bits[it as usize / 64] >> (it % 64) & 1 == 1)),
-                Tids::List(own) => {
-                    (among.iter()).for_each(|&it| keep_if(it, own.binary_search(&it).is_ok()))
-                }
+                Tids::Bitmap(bits) => (among.iter()).for_each(|&basket| {
+                    keep_if(basket, bits[basket as usize / 64] >> (basket % 64) & 1 == 1)
+                }),
+                Tids::List(own) => (among.iter())
+                    .for_each(|&basket| keep_if(basket, own.binary_search(&basket).is_ok())),
             }
             out.truncate(kept);
             kept as u32
@@ -224,7 +224,8 @@ fn intersect(among: &Tids, own: &Tids, absent: bool, out: &mut Tids) -> u32 {
                         // Present items come rarest first, so a list follows a bitmap only if absent.
                         assert!(absent);
                         out.copy_from_slice(among);
-                        (own.iter()).for_each(|&it| out[it as usize / 64] &= !(1 << (it % 64)));
+                        (own.iter())
+                            .for_each(|&basket| out[basket as usize / 64] &= !(1 << (basket % 64)));
                     }
                 }
                 out.iter().map(|word| u64::from(word.count_ones())).sum::<u64>() as u32

@@ -145,3 +145,65 @@ impl<'a> Memo<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Baskets, Instruction, run};
+
+    const ITEMS: u32 = 12;
+
+    fn items_of(mask: u32) -> Vec<u32> {
+        (0..ITEMS).filter(|item| mask >> item & 1 == 1).collect()
+    }
+
+    /// Calls `test` with the index of a basket for each of the `masks`.
+    fn with_index(masks: &[u32], test: impl FnOnce(&Index) + Send) {
+        let (mut offsets, mut codes) = (vec![0], Vec::new());
+        for &mask in masks {
+            codes.extend(items_of(mask));
+            offsets.push(codes.len());
+        }
+        let outcome = run(
+            Some(3),
+            |_| Instruction::Go,
+            |control| {
+                let (baskets, _) = Baskets::new(offsets, codes, ITEMS as usize, control)?;
+                Index::new(&baskets, &[true; ITEMS as usize], control).map(|index| test(&index))
+            },
+        );
+        outcome.unwrap();
+    }
+
+    #[test]
+    fn threads_get_true_counts_from_a_memory_that_is_too_small() {
+        let masks: Vec<u32> = (0..1 << ITEMS).step_by(37).collect();
+        with_index(&masks, |index| {
+            let memo = Memo::with_room(index, 0);
+            (0..3u32 << ITEMS).into_par_iter().for_each(|step| {
+                let wanted = step % (1 << ITEMS);
+                let holding = masks.iter().filter(|&&mask| mask & wanted == wanted);
+                assert_eq!(memo.count(&items_of(wanted)) as usize, holding.count());
+            });
+        });
+    }
+
+    #[test]
+    fn each_memory_has_keys_of_its_own() {
+        with_index(&[(1 << ITEMS) - 1], |index| {
+            assert_ne!(Memo::new(index).key(&[0]).0, Memo::new(index).key(&[0]).0);
+        });
+    }
+
+    #[test]
+    fn an_empty_or_torn_slot_matches_no_key() {
+        let (first, second) = (Key(5, 7 << 32), Key(9, 3 << 32));
+        let (slot, other) = (Slot::default(), Slot::default());
+        assert_eq!(slot.count_plus_one(Key::default()), 0);
+        slot.set(first, 1);
+        other.set(second, 2);
+        assert_eq!((slot.count_plus_one(first), slot.count_plus_one(second)), (2, 0));
+        slot.1.store(other.1.load(Relaxed), Relaxed);
+        assert_eq!((slot.count_plus_one(first), slot.count_plus_one(second)), (0, 0));
+    }
+}

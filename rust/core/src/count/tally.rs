@@ -24,7 +24,8 @@ impl<'a> Tallies<'a> {
         tallied: &[bool],
         control: &Control,
     ) -> Flow<Self> {
-        let items: Vec<_> = (0..).zip(tallied).filter(|it| *it.1).map(|it| it.0).collect();
+        let items: Vec<_> =
+            (0..).zip(tallied).filter_map(|(item, &tallied)| tallied.then_some(item)).collect();
         let mut columns = vec![MISSING; tallied.len()];
         (0..).zip(&items).for_each(|(column, &item)| columns[item as usize] = column);
         let cells = items.iter().map(|&item| baskets.counts()[item as usize] as usize).sum();

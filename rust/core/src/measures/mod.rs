@@ -8,7 +8,7 @@ mod productive;
 mod recount;
 mod revenue;
 mod sides;
-mod sub_rules;
+mod tails;
 
 pub use basis::min_max_rules;
 pub use expected::expected_confidences;
@@ -18,3 +18,4 @@ pub use productive::{Malformed, best_sub_rules, productive};
 pub use recount::recount;
 pub use revenue::{Values, revenues};
 pub use sides::Sides;
+pub use tails::{Tail, tails};

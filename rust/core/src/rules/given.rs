@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::judge::{Judge, judged};
+use super::selection::{Selector, select};
 use super::{RuleQuery, RuleTable};
 use crate::{Baskets, Control, Flow, ItemLists};
 
@@ -20,30 +20,30 @@ pub fn rules_from(
     let mut indexed = vec![false; baskets.counts().len()];
     (itemsets.iter().copied().flatten()).for_each(|&item| indexed[item as usize] = true);
     control.begin(itemsets.len());
-    judged((baskets, &indexed), query, limit, control, |judge| {
-        let fresh = || Judge::new(judge.court);
-        let parts = itemsets.par_iter().try_fold(fresh, |mut judge, items| {
-            split_all(&mut judge, items, control)?;
+    select((baskets, &indexed), query, limit, control, |selector| {
+        let fresh = || Selector::new(selector.selection);
+        let parts = itemsets.par_iter().try_fold(fresh, |mut selector, items| {
+            split_all(&mut selector, items, control)?;
             control.advance(1);
-            Ok(judge)
+            Ok(selector)
         });
-        parts.try_reduce(fresh, |mut judge, later| {
-            judge.sink.join(later.sink);
-            Ok(judge)
+        parts.try_reduce(fresh, |mut selector, later| {
+            selector.sink.join(later.sink);
+            Ok(selector)
         })
     })
 }
 
-fn split_all(judge: &mut Judge, items: &[u32], control: &Control) -> Flow {
-    let query = judge.court.query;
+fn split_all(selector: &mut Selector, items: &[u32], control: &Control) -> Flow {
+    let query = selector.selection.query;
     let (antecedent, consequent): (Vec<u32>, Vec<u32>) =
         items.iter().partition(|&&item| query.antecedent[item as usize]);
     let possible = items.len() <= query.max_size
         && consequent.len() <= query.max_consequent_size
         && consequent.iter().all(|&item| query.consequent[item as usize]);
-    let count = judge.court.memo.count(items);
-    if possible && count >= judge.floor() && judge.hopeful(count, None, items.len()) {
-        split(judge, (&antecedent, &consequent), 0, count, control)?;
+    let count = selector.selection.memo.count(items);
+    if possible && count >= selector.floor() && selector.could_rank(count, None, items.len()) {
+        split(selector, (&antecedent, &consequent), 0, count, control)?;
     }
     Ok(())
 }
@@ -51,23 +51,23 @@ fn split_all(judge: &mut Judge, items: &[u32], control: &Control) -> Flow {
 /// Offers this rule, and those that move antecedent items from position `from` on to the
 /// consequent. Moving an item never raises the confidence, so a rule that lacks it ends the moves.
 fn split(
-    judge: &mut Judge,
+    selector: &mut Selector,
     (antecedent, consequent): (&[u32], &[u32]),
     from: usize,
     count: u32,
     control: &Control,
 ) -> Flow {
     control.check()?;
-    let query = judge.court.query;
+    let query = selector.selection.query;
     if antecedent.is_empty() {
         return Ok(());
     } else if !consequent.is_empty() {
-        let of = judge.court.memo.count(antecedent);
+        let of = selector.selection.memo.count(antecedent);
         if !query.min_confidence.admits(count.into(), of.into()) {
             return Ok(());
         }
-        judge.sink.next_antecedent();
-        judge.offer(antecedent, consequent, count, of)?;
+        selector.sink.next_antecedent();
+        selector.offer(antecedent, consequent, count, of)?;
     }
     if consequent.len() == query.max_consequent_size {
         return Ok(());
@@ -78,7 +78,7 @@ fn split(
             let rest = [&antecedent[..at], &antecedent[at + 1..]].concat();
             let longer: Vec<_> =
                 itertools::merge(consequent, &antecedent[at..=at]).copied().collect();
-            split(judge, (&rest, &longer), at, count, control)?;
+            split(selector, (&rest, &longer), at, count, control)?;
         }
     }
     Ok(())

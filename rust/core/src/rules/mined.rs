@@ -7,7 +7,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::judge::{Judge, judged};
+use super::selection::{Selector, select};
 use super::{RuleQuery, RuleTable};
 use crate::search::forms::root::Root;
 use crate::search::walk::{Descent, Miner, Node, Passed, Walker, walk};
@@ -29,7 +29,7 @@ pub fn rules(
     }
     let allowed = |item: usize| query.antecedent[item] || query.consequent[item];
     let mut usable: Vec<_> =
-        items().map(|it| allowed(it) && counts[it] >= query.min_count).collect();
+        items().map(|item| allowed(item) && counts[item] >= query.min_count).collect();
     keep_companions(baskets, &query.consequent, query.min_count, &mut usable);
     keep_companions(baskets, &query.antecedent, query.min_count, &mut usable);
     // Unless it decides whether a rule is kept, a consequent's count can wait until the end.
@@ -39,18 +39,21 @@ pub fn rules(
 
     // An item in every basket makes no antecedent productive, and changes no consequent's counts.
     let mut universal = Vec::new();
-    for item in items().filter(|&it| query.top.is_some() && counts[it] as usize == baskets.len()) {
+    for item in
+        items().filter(|&item| query.top.is_some() && counts[item] as usize == baskets.len())
+    {
         universal.extend((usable[item] && query.consequent[item]).then_some(item as u32));
         usable[item] = false;
     }
-    let unusable: Vec<_> = items().filter(|&it| !usable[it]).map(|it| it as u32).collect();
+    let unusable: Vec<_> = items().filter(|&item| !usable[item]).map(|item| item as u32).collect();
     let root = Root::new(baskets, &[], &unusable, query.min_count);
-    let apart = !items().any(|it| usable[it] && query.antecedent[it] && query.consequent[it]);
-    judged((baskets, &indexed), &query, limit, control, |judge| {
+    let apart =
+        !items().any(|item| usable[item] && query.antecedent[item] && query.consequent[item]);
+    select((baskets, &indexed), &query, limit, control, |selector| {
         let (antecedent, consequent, antecedent_count) = (Vec::new(), Vec::new(), u32::MAX);
         let (universal, in_consequent) = (universal.into(), false);
         let mut miner = RuleMiner {
-            judge,
+            selector,
             universal,
             apart,
             antecedent,
@@ -59,7 +62,7 @@ pub fn rules(
             in_consequent,
         };
         walk(&root, &mut miner, control)?;
-        Ok(miner.judge)
+        Ok(miner.selector)
     })
 }
 
@@ -68,7 +71,7 @@ fn keep_companions(baskets: &Baskets, side: &[bool], min_count: u32, usable: &mu
     let on_side = |&item: &u32| side[item as usize] && usable[item as usize];
     let (inside, outside): (Vec<_>, Vec<_>) =
         (0..side.len() as u32).filter(|&item| usable[item as usize]).partition(on_side);
-    let reach: usize = inside.iter().map(|&it| baskets.counts()[it as usize] as usize).sum();
+    let reach: usize = inside.iter().map(|&item| baskets.counts()[item as usize] as usize).sum();
     if outside.is_empty() || reach > baskets.len() {
         return;
     }
@@ -81,7 +84,7 @@ fn keep_companions(baskets: &Baskets, side: &[bool], min_count: u32, usable: &mu
 }
 
 struct RuleMiner<'a> {
-    judge: Judge<'a>,
+    selector: Selector<'a>,
     /// Items in every basket that are left out of the walk, and added to the best rules only.
     universal: std::sync::Arc<[u32]>,
     /// Whether no item is allowed on both sides, so that all consequents are passed items.
@@ -101,7 +104,7 @@ fn insert(side: &mut Vec<u32>, item: u32) -> usize {
 
 impl<'a> RuleMiner<'a> {
     fn query(&self) -> &'a RuleQuery {
-        self.judge.court.query
+        self.selector.selection.query
     }
 
     /// The most items that a consequent of the current antecedent can have.
@@ -114,12 +117,13 @@ impl<'a> RuleMiner<'a> {
     #[inline]
     fn rule_floor(&mut self) -> u32 {
         let confident = self.query().min_confidence.least_of(self.antecedent_count);
-        confident.max(self.judge.floor())
+        confident.max(self.selector.floor())
     }
 
     #[inline(always)]
     fn offer(&mut self, consequent: &[u32], count: u32) -> Flow {
-        let kept = self.judge.offer(&self.antecedent, consequent, count, self.antecedent_count)?;
+        let kept =
+            self.selector.offer(&self.antecedent, consequent, count, self.antecedent_count)?;
         if !kept || self.universal.is_empty() {
             return Ok(());
         }
@@ -132,7 +136,7 @@ impl<'a> RuleMiner<'a> {
         for size in 1..=self.universal.len().min(self.consequent_room() - consequent.len()) {
             for extra in self.universal.iter().combinations(size) {
                 let longer: Vec<_> = itertools::merge(consequent, extra).copied().collect();
-                if !self.judge.offer(&self.antecedent, &longer, count, self.antecedent_count)? {
+                if !self.selector.offer(&self.antecedent, &longer, count, self.antecedent_count)? {
                     return Ok(());
                 }
             }
@@ -158,20 +162,22 @@ impl<'a> RuleMiner<'a> {
         walker.enter(node, query.min_count);
         walker.count_tail(node, query.min_count);
         walker.passed.extend(&walker.tail);
-        walker.passed.retain(|it| !query.antecedent[it.item as usize]);
-        walker.tail.retain(|it| query.antecedent[it.item as usize]);
+        walker.passed.retain(|column| !query.antecedent[column.item as usize]);
+        walker.tail.retain(|column| query.antecedent[column.item as usize]);
         self.extend_antecedent(walker, node)
     }
 
     fn visit_antecedent(&mut self, walker: &mut Walker, node: Node) -> Flow {
-        let (query, floor, rule_floor) = (self.query(), self.judge.floor(), self.rule_floor());
+        let (query, floor, rule_floor) = (self.query(), self.selector.floor(), self.rule_floor());
         let last = self.antecedent.len() + 1 == query.max_size || node.candidates().is_empty();
         if !self.count(walker, node, if last { rule_floor } else { floor }) {
             return Ok(());
         }
-        self.judge.sink.next_antecedent();
-        let confident = |it: &Column| it.count >= rule_floor && query.consequent[it.item as usize];
-        let others = || walker.tail.iter().chain(walker.passed.iter()).filter(|it| confident(it));
+        self.selector.sink.next_antecedent();
+        let confident =
+            |column: &Column| column.count >= rule_floor && query.consequent[column.item as usize];
+        let others =
+            || walker.tail.iter().chain(walker.passed.iter()).filter(|column| confident(column));
         if self.consequent_room() == 1 || others().nth(1).is_none() {
             for columns in [&walker.tail, &walker.passed] {
                 for column in columns.iter() {
@@ -181,7 +187,7 @@ impl<'a> RuleMiner<'a> {
                 }
             }
         } else {
-            let memo = &self.judge.court.memo;
+            let memo = &self.selector.selection.memo;
             if query.top.is_some() && !memo.is_generator(&self.antecedent, node.count) {
                 return Ok(());
             }
@@ -203,22 +209,23 @@ impl<'a> RuleMiner<'a> {
         let single = query.max_consequent_size == 1;
         if query.top.is_some() && single {
             // Such an item is no productive rule's consequent, or part of its antecedent, below.
-            walker.tail.retain(|it| it.count < node.count);
-            walker.passed.retain(|it| it.count < node.count);
+            walker.tail.retain(|column| column.count < node.count);
+            walker.passed.retain(|column| column.count < node.count);
         }
         if walker.tail.is_empty() || size + 2 > query.max_size {
             return Ok(());
         }
-        let counts = self.judge.court.baskets.counts();
-        let promising = |it: &Column| {
-            let own = single.then(|| counts[it.item as usize]);
-            query.consequent[it.item as usize] && self.judge.hopeful(it.count, own, size + 2)
+        let counts = self.selector.selection.baskets.counts();
+        let promising = |column: &Column| {
+            let own = single.then(|| counts[column.item as usize]);
+            query.consequent[column.item as usize]
+                && self.selector.could_rank(column.count, own, size + 2)
         };
         walker.passed.retain(promising);
         if walker.passed.is_empty() && !walker.tail.iter().any(promising) {
             return Ok(());
         }
-        let descent = Descent::sorted(self.judge.floor(), query.max_size - size - 1);
+        let descent = Descent::sorted(self.selector.floor(), query.max_size - size - 1);
         walker.descend(self, node, descent)
     }
 
@@ -230,7 +237,7 @@ impl<'a> RuleMiner<'a> {
         let levels = self.consequent_room() - self.consequent.len();
         if levels == 0
             || node.candidates().is_empty()
-            || !self.judge.hopeful(node.count, None, size + 1)
+            || !self.selector.could_rank(node.count, None, size + 1)
         {
             return Ok(());
         }
@@ -257,7 +264,7 @@ impl Miner for RuleMiner<'_> {
         };
         let parent_count = self.antecedent_count;
         let redundant = self.query().top.is_some() && node.count == parent_count;
-        if node.count < self.judge.floor() {
+        if node.count < self.selector.floor() {
             return Ok(());
         } else if self.in_consequent {
             let at = insert(&mut self.consequent, item);
@@ -275,7 +282,7 @@ impl Miner for RuleMiner<'_> {
 
     fn fork(&self) -> Self {
         Self {
-            judge: Judge::new(self.judge.court),
+            selector: Selector::new(self.selector.selection),
             universal: self.universal.clone(),
             antecedent: self.antecedent.clone(),
             consequent: self.consequent.clone(),
@@ -284,6 +291,6 @@ impl Miner for RuleMiner<'_> {
     }
 
     fn join(&mut self, later: Self) {
-        self.judge.sink.join(later.judge.sink);
+        self.selector.sink.join(later.selector.sink);
     }
 }

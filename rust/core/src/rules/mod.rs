@@ -1,9 +1,11 @@
 //! Association rules.
 
 mod given;
-mod judge;
 mod mined;
+pub(crate) mod ranking;
+mod selection;
 mod splits;
+mod sub_rules;
 pub(crate) mod table;
 
 pub use given::rules_from;

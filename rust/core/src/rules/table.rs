@@ -127,8 +127,11 @@ impl RuleTable {
     /// Gives the consequents that are [`UNCOUNTED`] their counts.
     pub(super) fn count_consequents(&mut self, baskets: &Baskets, control: &Control) -> Flow {
         let mut wanted = vec![false; baskets.counts().len()];
-        for piece in self.0.iter_mut().filter(|it| it.consequents.len() > it.rules.len()) {
-            piece.uncounted().flat_map(|it| it.0).for_each(|&item| wanted[item as usize] = true);
+        for piece in self.0.iter_mut().filter(|piece| piece.consequents.len() > piece.rules.len()) {
+            piece
+                .uncounted()
+                .flat_map(|(items, _)| items)
+                .for_each(|&item| wanted[item as usize] = true);
         }
         if !wanted.contains(&true) {
             return Ok(());
@@ -168,8 +171,8 @@ impl RuleTable {
                 let rows = piece.rules.len();
                 let antecedents = antecedents.split(rows, piece.antecedent_items);
                 let consequents = consequents.split(rows, piece.consequents.len());
-                let counts = counts.each_mut().map(|it| it.split(rows));
-                let measures = measures.each_mut().map(|it| it.split(rows));
+                let counts = counts.each_mut().map(|writer| writer.split(rows));
+                let measures = measures.each_mut().map(|writer| writer.split(rows));
                 (piece, antecedents, consequents, counts, measures)
             });
             jobs.collect()
@@ -184,19 +187,20 @@ impl RuleTable {
                     piece.spell_out_antecedents(codes, ends);
                     antecedents.labelled(codes, ends, labels);
                     ends.clear();
-                    ends.extend(piece.rules.iter().map(|it| it.consequent_end as usize));
+                    ends.extend(piece.rules.iter().map(|rule| rule.consequent_end as usize));
                     consequents.labelled(&piece.consequents, ends, labels);
                     let (rules, all) = (&piece.rules[..], total as f64);
-                    counts[0].map(rules, |it| it.counts.both.into());
-                    counts[1].map(rules, |it| it.counts.antecedent.into());
-                    counts[2].map(rules, |it| it.counts.consequent.into());
+                    counts[0].map(rules, |rule| rule.counts.both.into());
+                    counts[1].map(rules, |rule| rule.counts.antecedent.into());
+                    counts[2].map(rules, |rule| rule.counts.consequent.into());
                     counts[3].map(rules, |_| total as i64);
                     let real = |Rule { counts, .. }: &Rule| {
                         [counts.both, counts.antecedent, counts.consequent].map(f64::from)
                     };
-                    measures[0].map(rules, |it| real(it)[0] / all);
-                    measures[1].map(rules, |it| real(it)[0] / real(it)[1]);
-                    measures[2].map(rules, |it| real(it)[0] * all / (real(it)[1] * real(it)[2]));
+                    measures[0].map(rules, |rule| real(rule)[0] / all);
+                    measures[1].map(rules, |rule| real(rule)[0] / real(rule)[1]);
+                    measures[2]
+                        .map(rules, |rule| real(rule)[0] * all / (real(rule)[1] * real(rule)[2]));
                 },
             );
             Ok(())

@@ -17,7 +17,7 @@ pub struct Budget<'a> {
 /// Adds without wrapping, and returns the old and the new value.
 fn add(counter: &AtomicU64, amount: u64) -> (u64, u64) {
     let (Ok(old) | Err(old)) =
-        counter.fetch_update(Relaxed, Relaxed, |it| Some(it.saturating_add(amount)));
+        counter.fetch_update(Relaxed, Relaxed, |old| Some(old.saturating_add(amount)));
     (old, old.saturating_add(amount))
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{OnceLock, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::memory;
 use crate::Error;
@@ -121,7 +121,8 @@ impl Control {
 
 /// Runs `work` on a pool of its own, of `threads` threads or one per core.
 ///
-/// Meanwhile the calling thread calls `watch` twenty times a second, and does as it says.
+/// Meanwhile the calling thread calls `watch` twenty times a second, and does as it says. It also
+/// stops the work if memory is about to run out.
 pub fn run<T: Send>(
     threads: Option<usize>,
     mut watch: impl FnMut(Progress) -> Instruction,
@@ -135,12 +136,19 @@ pub fn run<T: Send>(
     let (sender, receiver) = mpsc::channel();
     let outcome = pool.in_place_scope(|scope| {
         scope.spawn(move |_| drop(sender.send(work(control))));
+        let mut memory = memory::Watch::default();
+        let mut next_watch = Instant::now() + WATCH_EVERY;
         loop {
-            match receiver.recv_timeout(WATCH_EVERY) {
+            let paused = control.flags.load(Relaxed) == PAUSED;
+            let lasts = if paused { Ok(WATCH_EVERY) } else { memory.look() };
+            let lasts = lasts.map_err(|missing| control.stop(Error::OutOfMemory { missing }))?;
+            let wait = next_watch.saturating_duration_since(Instant::now()).min(lasts);
+            match receiver.recv_timeout(wait) {
                 Ok(outcome) => return outcome,
                 // The work panicked, and the scope resumes that panic.
                 Err(mpsc::RecvTimeoutError::Disconnected) => return Err(Stopped(())),
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                Err(mpsc::RecvTimeoutError::Timeout) if Instant::now() < next_watch => continue,
+                Err(mpsc::RecvTimeoutError::Timeout) => next_watch = Instant::now() + WATCH_EVERY,
             }
             match watch(control.progress()) {
                 Instruction::Go => control.flags.fetch_and(!PAUSED, Relaxed),

@@ -159,3 +159,72 @@ impl<T: Copy> ListWriter<'_, T> {
         self.start += codes.len();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn column(len: usize) -> Unfilled<u32> {
+        Unfilled::new(len, &Control::default()).unwrap()
+    }
+
+    #[test]
+    fn stretches_keep_their_places_in_any_order_of_writing() {
+        let mut column = column(21);
+        {
+            let mut writer = column.writer();
+            let (mut first, mut second) = (writer.split(1), writer.split(19));
+            writer.push(20);
+            second.look_up(&(0..19u8).collect::<Vec<_>>(), &(1..20).collect::<Vec<_>>());
+            first.push(0);
+        }
+        assert_eq!(column.finish(), (0..21).collect::<Vec<_>>());
+    }
+
+    #[test]
+    #[should_panic]
+    fn a_column_with_a_gap_cannot_be_finished() {
+        let mut column = column(2);
+        {
+            let mut writer = column.writer();
+            drop(writer.split(1));
+            writer.push(1);
+        }
+        column.finish();
+    }
+
+    #[test]
+    #[should_panic]
+    fn a_slot_that_is_written_twice_counts_once() {
+        let mut column = column(2);
+        column.writer().push(1);
+        column.writer().push(2);
+        column.finish();
+    }
+
+    #[test]
+    #[should_panic]
+    fn a_writer_cannot_pass_its_end() {
+        column(2).writer().split(1).map(&[1, 2], |&value| value);
+    }
+
+    #[test]
+    fn an_impossible_length_stops_the_call() {
+        let control = Control::default();
+        assert!(Unfilled::<u64>::new(usize::MAX / 4, &control).is_err());
+        assert!(control.check().is_err());
+    }
+
+    #[test]
+    fn lists_get_offsets_from_the_start_of_the_column() {
+        let mut column = UnfilledLists::new(3, 3, &Control::default()).unwrap();
+        {
+            let mut writer = column.writer();
+            let mut first = writer.split(1, 2);
+            writer.labelled(&[0u8], &[0, 1], &['a', 'b']);
+            first.labelled(&[1u8, 0], &[2], &['a', 'b']);
+        }
+        let Lists { offsets, values } = column.finish();
+        assert_eq!((offsets, values), (vec![0, 2, 2, 3], vec!['b', 'a', 'a']));
+    }
+}

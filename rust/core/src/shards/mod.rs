@@ -3,5 +3,5 @@
 mod best;
 mod packed;
 
-pub use best::{Rule, best_itemsets, best_rules};
+pub use best::{best_itemsets, best_rules};
 pub use packed::{Routes, gather, pack, route};

@@ -74,7 +74,12 @@ pub fn route(
     read(packed, control, |numbers| {
         basket += 1;
         row.clear();
-        row.extend(numbers.iter().map(|&it| ranks[it as usize - 1]).filter(|&it| it != MISSING));
+        row.extend(
+            numbers
+                .iter()
+                .map(|&number| ranks[number as usize - 1])
+                .filter(|&number| number != MISSING),
+        );
         row.sort_unstable();
         if routes.required.iter().any(|rank| row.binary_search(rank).is_err()) {
             return;

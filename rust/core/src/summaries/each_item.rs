@@ -12,7 +12,7 @@ use crate::{Baskets, Control, Counter, Flow, Index, Sizes, Trie};
 const FETCHED_TOGETHER: usize = 128;
 
 /// The baskets that hold one item.
-pub struct Around<'a> {
+pub struct ItemBaskets<'a> {
     baskets: &'a Baskets,
     control: &'a Control,
     counter: Counter<'a>,
@@ -26,20 +26,20 @@ pub fn each_item<T: Send>(
     baskets: &Baskets,
     items: &[u32],
     control: &Control,
-    work: impl Fn(usize, &mut Around) -> Flow<T> + Sync,
+    work: impl Fn(usize, &mut ItemBaskets) -> Flow<T> + Sync,
 ) -> Flow<Vec<T>> {
     let mut wanted = vec![false; baskets.counts().len()];
     items.iter().for_each(|&item| wanted[item as usize] = true);
     let index = Index::new(baskets, &wanted, control)?;
     let start = || {
         let slots = vec![0; wanted.len()];
-        Around { baskets, control, counter: index.counter(), holders: Vec::new(), slots }
+        ItemBaskets { baskets, control, counter: index.counter(), holders: Vec::new(), slots }
     };
     control.each(items.len(), |advance| {
         let batches = items.par_iter().enumerate().with_max_len(items.len() / 64 + 8);
-        let outcomes = batches.map_init(start, |around, (at, &item)| {
-            around.counter.matching(&[item], &[], &mut around.holders);
-            work(at, around).inspect(|_| advance())
+        let outcomes = batches.map_init(start, |holding, (at, &item)| {
+            holding.counter.matching(&[item], &[], &mut holding.holders);
+            work(at, holding).inspect(|_| advance())
         });
         outcomes.collect()
     })
@@ -59,12 +59,13 @@ pub fn joined<'a>(sinks: Vec<TrieSink<'a>>, budget: &'a Budget) -> Flow<Trie> {
     all.finish()
 }
 
-impl Around<'_> {
+impl ItemBaskets<'_> {
     /// Calls `visit` with the position and the items of each basket.
     #[inline]
     pub fn scan(&self, mut visit: impl FnMut(usize, &[u32])) -> Flow {
         self.holders.chunks(FETCHED_TOGETHER).try_for_each(|holders| {
-            let rows = holders.iter().map(|&it| (it as usize, self.baskets.row(it as usize)));
+            let rows =
+                holders.iter().map(|&basket| (basket as usize, self.baskets.row(basket as usize)));
             // Touching them in a loop without branches lets their cache misses overlap.
             black_box(rows.clone().fold(0, |any, (_, row)| any | row[0] | row[row.len() - 1]));
             rows.for_each(|(basket, row)| visit(basket, row));
@@ -83,7 +84,7 @@ impl Around<'_> {
                 slots[item as usize] += 1;
             }
         });
-        let counts = seen.into_iter().map(|it| (it, take(&mut slots[it as usize]))).collect();
+        let counts = seen.into_iter().map(|item| (item, take(&mut slots[item as usize]))).collect();
         self.slots = slots;
         scanned.map(|()| counts)
     }

@@ -22,15 +22,16 @@ pub fn top_per_item(
     let items = (0..baskets.counts().len() as u32).collect_vec();
     let budget = Budget::new(limit, control);
     budget.foresee(items.len() as u64, 0)?;
-    let lists = each_item(baskets, &items, control, |_, around| {
-        let counts = around.counts()?;
+    let lists = each_item(baskets, &items, control, |_, holding| {
+        let counts = holding.counts()?;
         // Companions with different counts have different closures, so the `top`th highest count
         // is reached by enough closed itemsets. Most companions fall below it.
-        let distinct = counts.iter().map(|it| Reverse(it.1)).sorted_unstable().dedup().nth(top - 1);
-        let floor = distinct.map_or(1, |it| it.0);
-        let kept = counts.iter().filter(|it| it.1 >= floor).map(|it| it.0);
+        let distinct =
+            counts.iter().map(|&(_, count)| Reverse(count)).sorted_unstable().dedup().nth(top - 1);
+        let floor = distinct.map_or(1, |Reverse(count)| count);
+        let kept = counts.iter().filter_map(|&(item, count)| (count >= floor).then_some(item));
         let kept = kept.sorted_unstable().collect_vec();
-        let (cut, _) = around.cut(&kept)?;
+        let (cut, _) = holding.cut(&kept)?;
 
         let own_budget = Budget::new(limit, control);
         let ranking = Ranking { best: Best::new(top, &own_budget), floor: floor.into() };
@@ -38,7 +39,7 @@ pub fn top_per_item(
         let found = ranking.best.finish();
         let mut sink = TrieSink::new(Sizes::ANY, &budget);
         for (Reverse(count), codes) in &found {
-            let items = codes.iter().map(|&it| kept[it as usize]).collect_vec();
+            let items = codes.iter().map(|&code| kept[code as usize]).collect_vec();
             sink.take(&mut Path::of(&items), *count)?;
         }
         Ok((settled(sink), found.len()))

@@ -31,7 +31,8 @@ pub fn scatter(baskets: &Baskets, items: &[u32], control: &Control) -> Flow<Scat
     control.afford((side * side).saturating_mul(8 * MATRICES))?;
     let (items, sizes) = prepare(baskets, items);
     let columns = columns(baskets, &items);
-    let counts: Vec<_> = items.iter().map(|&it| f64::from(baskets.counts()[it as usize])).collect();
+    let counts: Vec<_> =
+        items.iter().map(|&item| f64::from(baskets.counts()[item as usize])).collect();
     let total: f64 = counts.iter().sum();
 
     let mut used = vec![false; items.len() + 1];
@@ -40,10 +41,10 @@ pub fn scatter(baskets: &Baskets, items: &[u32], control: &Control) -> Flow<Scat
     let mut class = vec![0; used.len()];
     distinct.iter().enumerate().for_each(|(at, &size)| class[size] = at);
 
-    let rows = each_item(baskets, &items, control, |at, around| {
+    let rows = each_item(baskets, &items, control, |at, holding| {
         // A tally per size of basket. Items that are left out go to a spare column.
         let mut tallies = vec![Vec::new(); distinct.len()];
-        around.scan(|basket, row| {
+        holding.scan(|basket, row| {
             let tally = &mut tallies[class[sizes[basket] as usize]];
             tally.resize(items.len() + 1, 0u32);
             let (tally, columns) = (&mut tally[..], &columns[..]);
@@ -73,7 +74,7 @@ fn columns(baskets: &Baskets, items: &[u32]) -> Vec<u32> {
 /// The items that remain, and how many of them each basket holds.
 fn prepare(baskets: &Baskets, items: &[u32]) -> (Vec<u32>, Vec<u32>) {
     let (columns, spare) = (columns(baskets, items), items.len() as u32);
-    let size = |at| baskets.row(at).iter().filter(|&&it| columns[it as usize] < spare).count();
+    let size = |at| baskets.row(at).iter().filter(|&&item| columns[item as usize] < spare).count();
     let mut sizes: Vec<_> = (0..baskets.len()).into_par_iter().map(|at| size(at) as u32).collect();
     let mut of_size = vec![0; items.len() + 1];
     sizes.iter().for_each(|&size| of_size[size as usize] += 1);

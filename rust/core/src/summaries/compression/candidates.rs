@@ -22,7 +22,7 @@ pub struct Pair {
 impl Pair {
     /// The items of both, ascending. No entry has just these: it would have come first in a cover.
     pub fn union(self, table: &Table) -> impl Iterator<Item = u32> {
-        let [first, second] = self.entries.map(|it| &table.entries[it as usize].items);
+        let [first, second] = self.entries.map(|entry| &table.entries[entry as usize].items);
         first.iter().merge(second).copied()
     }
 }
@@ -58,14 +58,21 @@ impl Candidates {
         all.clear();
         for entry in 0..table.entries.len() as u32 {
             control.check()?;
-            self.estimate(&estimator, entry, |other| other < entry, |it| all.push(it));
+            self.estimate(
+                &estimator,
+                entry,
+                |other| other < entry,
+                |candidate| all.push(candidate),
+            );
         }
         if by_union {
-            all.par_sort_unstable_by_key(|it| (Reverse(it.gain), it.pair));
+            all.par_sort_unstable_by_key(|candidate| (Reverse(candidate.gain), candidate.pair));
             for tied in all.chunk_by_mut(|a, b| a.gain == b.gain) {
                 control.check()?;
                 tied.sort_by(|a, b| a.pair.union(table).cmp(b.pair.union(table)));
-                tied.iter_mut().zip(0..).for_each(|(it, place)| it.tie = Reverse(place));
+                tied.iter_mut()
+                    .zip(0..)
+                    .for_each(|(candidate, place)| candidate.tie = Reverse(place));
             }
         }
         self.tidy_length = all.len();
@@ -82,11 +89,11 @@ impl Candidates {
             if self.moved[entry as usize] < self.updates {
                 self.moved[entry as usize] = self.updates;
                 let not_yet = |other: u32| self.moved[other as usize] < self.updates;
-                self.estimate(&estimator, entry, not_yet, |it| heap.push(it));
+                self.estimate(&estimator, entry, not_yet, |candidate| heap.push(candidate));
             }
         }
         if heap.len() > 2 * self.tidy_length + 1024 {
-            heap.retain(|it| self.is_current(it));
+            heap.retain(|candidate| self.is_current(candidate));
             self.tidy_length = heap.len();
         }
         self.heap = heap;
@@ -116,7 +123,7 @@ impl Candidates {
     }
 
     fn is_current(&self, candidate: &Candidate) -> bool {
-        candidate.pair.entries.iter().all(|&it| self.moved[it as usize] <= candidate.made)
+        candidate.pair.entries.iter().all(|&entry| self.moved[entry as usize] <= candidate.made)
     }
 
     /// Offers the candidates of an entry with those of its partners that are `wanted`.
@@ -128,7 +135,7 @@ impl Candidates {
         mut offer: impl FnMut(Candidate),
     ) {
         let partners = &estimator.table.entries[entry as usize].partners;
-        for (&other, &shared) in partners.iter().filter(|it| wanted(*it.0)) {
+        for (&other, &shared) in partners.iter().filter(|&(&other, _)| wanted(other)) {
             let pair = Pair { entries: [entry.min(other), entry.max(other)], shared };
             let gain = (estimator.gain(pair) * 1e6 + 0.5) as u64;
             if gain > 0 && self.aside.get(&pair.entries).is_none_or(|&most| shared > most) {
@@ -160,7 +167,7 @@ impl<'a> Estimator<'a> {
     fn gain(&self, Pair { entries, shared }: Pair) -> f64 {
         let Table { lengths, costs, totals, .. } = self.table;
         let (mut after, mut spelling, mut saved) = (*totals, 0.0, 0.0);
-        for cost in entries.map(|it| costs[it as usize]) {
+        for cost in entries.map(|entry| costs[entry as usize]) {
             let left = cost.usage - shared;
             after.change(cost.usage, left);
             spelling += cost.spelling;

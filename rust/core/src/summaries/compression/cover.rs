@@ -27,7 +27,8 @@ pub struct Step {
 
 impl Step {
     pub fn new(entry: u32, items: &[u32], counts: &[u32]) -> Self {
-        let rarest = items.iter().k_smallest_by_key(4, |&&it| counts[it as usize]).collect_vec();
+        let rarest =
+            items.iter().k_smallest_by_key(4, |&&item| counts[item as usize]).collect_vec();
         Self { entry, probe: from_fn(|at| *rarest[at % rarest.len()]) }
     }
 

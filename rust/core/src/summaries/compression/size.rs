@@ -16,9 +16,9 @@ pub fn compressed_size(
 ) -> Flow<(f64, f64)> {
     let counts = count_lists(baskets, itemsets, None, control)?;
     let counted = itemsets.rows().zip(counts).map(|(items, count)| (items, count as u32));
-    let mut table = counted.filter(|it| it.0.len() > 1 && it.1 > 0).collect_vec();
+    let mut table = counted.filter(|&(items, count)| items.len() > 1 && count > 0).collect_vec();
     table.par_sort_unstable_by_key(|&(items, count)| cover_order(items, count));
-    let table = table.into_iter().map(|it| it.0).dedup().collect_vec();
+    let table = table.into_iter().map(|(items, _)| items).dedup().collect_vec();
     let usages = usages(baskets, &table, control)?;
 
     let mut left = baskets.counts().to_vec();
@@ -52,7 +52,7 @@ fn usages(baskets: &Baskets, table: &[&[u32]], control: &Control) -> Flow<Vec<u3
             control.check()?;
             let rows = (first..part.end.min(first + BLOCK)).map(|basket| baskets.row(basket));
             for (bit, row) in rows.clone().enumerate() {
-                row.iter().for_each(|&it| uncovered[it as usize][bit / 64] |= 1 << (bit % 64));
+                row.iter().for_each(|&item| uncovered[item as usize][bit / 64] |= 1 << (bit % 64));
             }
             Cpu::best().run(
                 #[inline(always)]

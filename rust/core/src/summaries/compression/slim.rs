@@ -213,8 +213,9 @@ impl Search<'_> {
                 }
             }
             let entry = loop {
-                let key =
-                    |&it: &u32| (table.costs[it as usize].usage, &table.entries[it as usize].items);
+                let key = |&entry: &u32| {
+                    (table.costs[entry as usize].usage, &table.entries[entry as usize].items)
+                };
                 let Some(least) = queue.iter().position_min_by_key(key) else {
                     return Ok(moved);
                 };

@@ -196,7 +196,7 @@ impl<'a> Table<'a> {
     fn apply(&mut self, moves: &mut [Move]) -> Flow {
         moves.sort_unstable();
         moves.chunk_by(|a, b| (a.taken, a.entry) == (b.taken, b.entry)).try_for_each(|alike| {
-            let baskets = alike.iter().map(|it| it.basket).collect_vec();
+            let baskets = alike.iter().map(|change| change.basket).collect_vec();
             self.shift(alike[0].entry, &baskets, alike[0].taken)
         })
     }
@@ -210,7 +210,7 @@ impl<'a> Table<'a> {
             let cover = &mut self.covers[start..];
             if !taken {
                 *size -= 1;
-                let at = cover.iter().position(|&it| it == entry).expect("an entry in use");
+                let at = cover.iter().position(|&used| used == entry).expect("an entry in use");
                 cover[at] = cover[*size as usize];
             }
             for &other in &cover[..*size as usize] {
@@ -228,7 +228,7 @@ impl<'a> Table<'a> {
         let changed = |old: u32, by: u32| if taken { old + by } else { old - by };
         for other in met {
             let by = take(&mut self.tally[other as usize]);
-            let old = self.entries[entry as usize].partners.get(&other).map_or(0, |&it| it);
+            let old = self.entries[entry as usize].partners.get(&other).map_or(0, |&shared| shared);
             let new = changed(old, by);
             for (own, partner) in [(entry, other), (other, entry)] {
                 let partners = &mut self.entries[own as usize].partners;

@@ -65,7 +65,7 @@ impl<'a> Trial<'a> {
         let mut baskets = Vec::new();
         self.counter.matching(items, &[], &mut baskets);
         let holders = baskets.len();
-        let count = baskets.iter().map(|&it| table.weight(it)).sum();
+        let count = baskets.iter().map(|&basket| table.weight(basket)).sum();
         let place = table.place_of(items, count);
         self.keep_takers(table, items, place, &mut baskets);
         let step = Step::new(table.entries.len() as u32, items, table.counts);
@@ -99,10 +99,10 @@ impl<'a> Trial<'a> {
             }
             let cover = table.cover(baskets[at]);
             let worst =
-                |marks: &[u8]| cover.iter().fold(CLEAR, |all, &it| all & marks[it as usize]);
+                |marks: &[u8]| cover.iter().fold(CLEAR, |all, &entry| all & marks[entry as usize]);
             let mut verdict = worst(marks);
             if verdict == 0 {
-                for entry in cover.iter().map(|&it| it as usize) {
+                for entry in cover.iter().map(|&entry| entry as usize) {
                     if marks[entry] == 0 {
                         let own = &table.entries[entry].items;
                         let clashes = (table.places[entry] as usize) < place
@@ -140,7 +140,7 @@ impl<'a> Trial<'a> {
         }
         self.marked.sort_unstable();
         self.changes.clear();
-        let spelling = table.lengths.spelling(change.new.map_or(&[], |it| it.1));
+        let spelling = table.lengths.spelling(change.new.map_or(&[], |(_, items)| items));
         let (mut totals, mut saved) = (table.totals, 0.0);
         for entry in self.marked.drain(..) {
             self.marks[entry as usize] = 0;

@@ -1,8 +1,8 @@
 //! Applies the thresholds to candidate rules, and keeps all that pass or the best.
 
-use std::cmp::{Ordering, Reverse};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::ranking::{Standing, standing};
 use super::table::{Counts, RuleSink, UNCOUNTED};
 use super::{By, RuleQuery, RuleTable};
 use crate::count::memo::Memo;
@@ -10,34 +10,6 @@ use crate::data::baskets::partition_point;
 use crate::runtime::Budget;
 use crate::sink::Best;
 use crate::{Baskets, Control, Flow, Index};
-
-/// A fraction that orders rules as their measure does.
-#[derive(Clone, Copy)]
-struct Score(u64, u64);
-
-impl Ord for Score {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let cross = |a: &Self, b: &Self| u128::from(a.0) * u128::from(b.1);
-        cross(self, other).cmp(&cross(other, self))
-    }
-}
-
-impl PartialOrd for Score {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Score {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Score {}
-
-/// A rule's score and its number of items. Smaller is better.
-type Standing = (Reverse<Score>, usize);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Ranked {
@@ -48,7 +20,7 @@ struct Ranked {
 }
 
 /// What all threads of a rule search share.
-pub struct Court<'a> {
+pub struct Selection<'a> {
     pub baskets: &'a Baskets,
     pub query: &'a RuleQuery,
     pub memo: Memo<'a>,
@@ -63,36 +35,36 @@ pub struct Court<'a> {
 ///
 /// With no item indexed, longer consequents are counted after the search, when only their own items
 /// need an index.
-pub fn judged(
+pub fn select(
     (baskets, indexed): (&Baskets, &[bool]),
     query: &RuleQuery,
     limit: Option<u64>,
     control: &Control,
-    search: impl for<'c> FnOnce(Judge<'c>) -> Flow<Judge<'c>>,
+    search: impl for<'c> FnOnce(Selector<'c>) -> Flow<Selector<'c>>,
 ) -> Flow<RuleTable> {
     assert!(query.min_count >= 1);
     let index = Index::new(baskets, indexed, control)?;
     let budget = &Budget::new(limit, control);
-    let best = Best::new(query.top.map_or(0, |it| it.0), budget);
+    let best = Best::new(query.top.map_or(0, |(top, _)| top), budget);
     let (memo, version) = (Memo::new(&index), AtomicU64::new(0));
     let has_index = indexed.contains(&true);
-    let court = Court { baskets, query, memo, has_index, budget, best, version };
-    let mut passed = search(Judge::new(&court))?.sink.finish()?;
+    let selection = Selection { baskets, query, memo, has_index, budget, best, version };
+    let mut passed = search(Selector::new(&selection))?.sink.finish()?;
     if query.top.is_none() {
         passed.count_consequents(baskets, control)?;
         return Ok(passed);
     }
     let mut sink = RuleSink::new(budget);
-    for rule in court.best.finish() {
+    for rule in selection.best.finish() {
         sink.next_antecedent();
         sink.take(&rule.antecedent, &rule.consequent, rule.counts)?;
     }
     sink.finish()
 }
 
-/// One thread's view of the court.
-pub struct Judge<'a> {
-    pub court: &'a Court<'a>,
+/// One thread's part in a [`Selection`].
+pub struct Selector<'a> {
+    pub selection: &'a Selection<'a>,
     pub sink: RuleSink<'a>,
     /// The standing to beat, as of `version`.
     bar: Option<Standing>,
@@ -100,60 +72,48 @@ pub struct Judge<'a> {
     floor: u32,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(court: &'a Court<'a>) -> Self {
-        let (sink, floor) = (RuleSink::new(court.budget), court.query.min_count);
-        Self { court, sink, bar: None, version: 0, floor }
+impl<'a> Selector<'a> {
+    pub fn new(selection: &'a Selection<'a>) -> Self {
+        let (sink, floor) = (RuleSink::new(selection.budget), selection.query.min_count);
+        Self { selection, sink, bar: None, version: 0, floor }
     }
 
     fn total(&self) -> u64 {
-        self.court.baskets.total().into()
+        self.selection.baskets.total().into()
     }
 
     /// The count below which no rule is wanted any more.
     #[inline]
     pub fn floor(&mut self) -> u32 {
-        let version = self.court.version.load(Relaxed);
+        let version = self.selection.version.load(Relaxed);
         if version != self.version {
             self.version = version;
-            self.bar = self.court.best.worst(|worst| worst.standing);
+            self.bar = self.selection.best.worst(|worst| worst.standing);
             let counts = self.floor as usize..self.total() as usize;
-            let floor = partition_point(counts, |count| !self.hopeful(count as u32, None, 2));
+            let floor = partition_point(counts, |count| !self.could_rank(count as u32, None, 2));
             self.floor = floor as u32;
         }
         self.floor
     }
 
-    fn score(&self, by: By, counts: Counts) -> Score {
-        let [both, antecedent, consequent] =
-            [counts.both, counts.antecedent, counts.consequent].map(u64::from);
-        match by {
-            // No productive rule has a negative leverage.
-            By::Leverage => Score((self.total() * both).saturating_sub(antecedent * consequent), 1),
-            By::Support => Score(both, 1),
-            By::Confidence => Score(both, antecedent),
-            By::Lift => Score(both, antecedent * consequent),
-        }
-    }
-
     /// Whether a rule of at least `size` items, in at most `count` baskets, could be among the
     /// best. `consequent` is the count of its consequent, if that is known.
     #[inline]
-    pub fn hopeful(&self, count: u32, consequent: Option<u32>, size: usize) -> bool {
-        let (Some(bar), Some((_, by))) = (self.bar, self.court.query.top) else {
+    pub fn could_rank(&self, count: u32, consequent: Option<u32>, size: usize) -> bool {
+        let (Some(bar), Some((_, by))) = (self.bar, self.selection.query.top) else {
             return true;
         };
         // At best the rule always holds, and a consequent not yet known is never seen without it.
         let both = match (by, consequent) {
             (By::Leverage, None) => count.min((self.total() / 2) as u32),
-            (By::Lift, None) => self.court.query.min_count,
+            (By::Lift, None) => self.selection.query.min_count,
             _ => count,
         };
         let counts = Counts { both, antecedent: both, consequent: consequent.unwrap_or(both) };
-        (Reverse(self.score(by, counts)), size) <= bar
+        standing(by, counts, self.total(), size) <= bar
     }
 
-    /// Judges a rule that has the count and the confidence asked for, and tells whether it was
+    /// Weighs a rule that has the count and the confidence asked for, and tells whether it was
     /// kept. Each side is in ascending order.
     #[inline(always)]
     pub fn offer(
@@ -163,10 +123,10 @@ impl<'a> Judge<'a> {
         both: u32,
         of: u32,
     ) -> Flow<bool> {
-        let Court { baskets, query, memo, .. } = self.court;
+        let Selection { baskets, query, memo, .. } = self.selection;
         let consequent_count = match *consequent {
             [item] => baskets.counts()[item as usize],
-            _ if self.court.has_index => memo.count(consequent),
+            _ if self.selection.has_index => memo.count(consequent),
             _ => UNCOUNTED,
         };
         let expected = u64::from(of) * u64::from(consequent_count);
@@ -176,7 +136,7 @@ impl<'a> Judge<'a> {
         let counts = Counts { both, antecedent: of, consequent: consequent_count };
         match query.top {
             None => self.sink.take(antecedent, consequent, counts).map(|()| true),
-            Some(_) if u64::from(both) * self.total() <= expected => Ok(false),
+            Some(_) if !counts.beats(consequent_count, baskets.total()) => Ok(false),
             Some((_, by)) => self.rank(antecedent, consequent, counts, by),
         }
     }
@@ -189,9 +149,9 @@ impl<'a> Judge<'a> {
         counts: Counts,
         by: By,
     ) -> Flow<bool> {
-        let Court { memo, best, version, budget, .. } = self.court;
+        let Selection { memo, best, version, budget, .. } = self.selection;
         let size = antecedent.len() + consequent.len();
-        let standing = (Reverse(self.score(by, counts)), size);
+        let standing = standing(by, counts, self.total(), size);
         let (sides, confidence) = ((antecedent, consequent), (counts.both, counts.antecedent));
         if counts.both < self.floor()
             || self.bar.is_some_and(|bar| standing > bar)

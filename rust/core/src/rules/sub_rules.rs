@@ -90,7 +90,8 @@ impl SubRules<'_, '_> {
     fn spell(&self, end: usize, removed: &Removed, more: &[u32]) -> Vec<u32> {
         let mut items = Vec::with_capacity(end + more.len());
         items.extend(&self.sides.0[..end]);
-        let positions = std::iter::successors(Some(removed), |it| it.1).map(|it| it.0);
+        let positions = std::iter::successors(Some(removed), |Removed(_, earlier)| *earlier)
+            .map(|Removed(at, _)| *at);
         positions.filter(|&at| at < end).for_each(|at| _ = items.swap_remove(at));
         items.extend(more);
         items
@@ -156,7 +157,7 @@ impl SubRules<'_, '_> {
         removed: Option<&Removed>,
     ) -> Flow<bool> {
         let (memo, (antecedent, consequent)) = (self.memo, self.sides);
-        for at in removed.map_or(0, |it| it.0 + 1)..antecedent.len() {
+        for at in removed.map_or(0, |Removed(last, _)| last + 1)..antecedent.len() {
             self.control.check()?;
             let (item, removed) = (memo.key(&antecedent[at..=at]), &Removed(at, removed));
             let last = at + 1 == antecedent.len();
