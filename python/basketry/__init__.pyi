@@ -33,6 +33,7 @@ from .negative.mixed import add_negated_items, mixed_count, mixed_count_bounds, 
 from .negative.rare import infrequent_itemsets, minimal_rare_itemsets
 from .negative.rules import negative_rules
 from .reading.read import read
+from .recommending.history import backtest
 from .recommending.recommend import recommend
 from .reporting.report import report
 from .saving.results import read_results, write
@@ -56,6 +57,7 @@ __all__ = [
     "add_measures",
     "add_negated_items",
     "association_rules",
+    "backtest",
     "closed_itemsets",
     "compare",
     "compare_diversity",

@@ -31,7 +31,7 @@ EXCEPTION_RULES = Kind("exception rules", "exception_rules", ("exception",))
 RULES = Kind("rules", "association_rules", (*SIDES, *COUNTS[1:3]))
 INDIRECT = Kind("indirect associations", "indirect_associations", ("mediator",))
 PAIRS = Kind("pairs of items", "substitutes", ("item_a",))
-ITEMSETS = Kind("itemsets", "closed_itemsets", ("items",))
+ITEMSETS = Kind("itemsets", "frequent_itemsets or closed_itemsets", ("items",))
 SEQUENCES = Kind("sequences", "frequent_sequences", ("sequence",))
 _KINDS = (
     *(TAXONOMY_NEGATIVE_RULES, EXCEPTION_RULES, RULES, SEQUENTIAL_RULES),

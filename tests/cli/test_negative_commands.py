@@ -70,7 +70,7 @@ def test_a_command_saves_what_its_function_returns(cli, command, expected):
     assert status == 0
     assert found.height
     assert found.equals(expected())
-    assert all(column in out for column in found.columns)
+    assert all(column in out for column in found.columns if not column.endswith("negated"))
 
 
 @pytest.mark.parametrize(

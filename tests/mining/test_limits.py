@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import basketry as bk
 import pytest
-from basketry.run import job as _job
 
 # 2^60 - 2 itemsets are closed here.
 ENDLESS = [[item for item in range(60) if item != lacking] for lacking in range(60)]
@@ -46,11 +45,10 @@ def test_ctrl_c_stops_a_search_and_the_next_call_works(endless):
     [(None, True, True), (None, False, False), (True, False, True), (False, True, False)],
 )
 def test_progress_shows_on_terminals_by_default(progress, terminal, shown, capsys, monkeypatch):
-    monkeypatch.setattr(_job, "QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     import tqdm.auto  # noqa: F401  (so that the interrupt does not fall into its import)
 
-    interrupt_after(0.5)
+    interrupt_after(0.5 if progress else 2.5)
     with pytest.raises(KeyboardInterrupt):
         bk.count_itemsets(ENDLESS, kind="closed", min_count=1, progress=progress)
 

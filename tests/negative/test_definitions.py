@@ -5,9 +5,8 @@ from fractions import Fraction
 
 import basketry as bk
 import pytest
-from basketry.levelwise import counting as study
-from basketry.run import miner as running
-from basketry.taxonomy import negative as expected
+from basketry.run.job import Job
+from basketry.run.miner import quietly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -55,23 +54,25 @@ def taxonomies(draw, most):
 
 @pytest.fixture(autouse=True, params=[7, 1 << 19], ids=["many blocks", "one block"])
 def _blocks(request, monkeypatch):
-    monkeypatch.setattr(study, "_BLOCK_ROWS", (request.param, request.param))
-    monkeypatch.setattr(expected, "_MERGED_FROM", request.param)
-    # The advice on empty results has tests of its own, and would take most of the time here.
-    monkeypatch.setattr(running, "nothing_found", lambda _: bk.EmptyResultWarning(""))
+    monkeypatch.setenv("BASKETRY_BLOCK_ROWS", str(request.param))
+
+
+def find(miner, rows, *arguments, **options):
+    """The advice on empty results has tests of its own, and would take most of the time here."""
+    return quietly(miner, rows, Job(), *arguments, **options)
 
 
 @some
 @given(baskets(), MIN_COUNTS, options(include_zero=st.booleans(), max_size=st.none() | SIZES))
 def test_minimal_rare_itemsets_match_the_definition(rows, min_count, options):
-    found = bk.minimal_rare_itemsets(rows, min_count=min_count, **options)
+    found = find(bk.minimal_rare_itemsets, rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).minimal_rare(**options))
 
 
 @some
 @given(baskets(), MIN_COUNTS, options(floor_count=st.integers(1, 3), max_size=st.none() | SIZES))
 def test_infrequent_itemsets_match_the_definition(rows, min_count, options):
-    found = bk.infrequent_itemsets(rows, min_count=min_count, **options)
+    found = find(bk.infrequent_itemsets, rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).infrequent(**options))
 
 
@@ -87,7 +88,7 @@ def test_infrequent_itemsets_match_the_definition(rows, min_count, options):
     ),
 )
 def test_negative_correlations_match_the_definition(rows, min_count, options):
-    found = bk.negative_correlations(rows, min_count=min_count, **options)
+    found = find(bk.negative_correlations, rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).correlations(**options))
 
 
@@ -103,7 +104,7 @@ def test_negative_correlations_match_the_definition(rows, min_count, options):
     ),
 )
 def test_exception_rules_match_the_definition(rows, min_count, options):
-    found = bk.exception_rules(rows, min_count=min_count, **options)
+    found = find(bk.exception_rules, rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).exceptions(**options))
 
 
@@ -119,7 +120,7 @@ def test_exception_rules_match_the_definition(rows, min_count, options):
     ),
 )
 def test_negated_itemsets_match_the_definition(rows, min_count, options):
-    found = bk.negated_itemsets(rows, min_count=min_count, **options)
+    found = find(bk.negated_itemsets, rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).negated(**options))
 
 
@@ -133,7 +134,7 @@ def test_negated_itemsets_match_the_definition(rows, min_count, options):
 def test_mixed_counts_are_exact_and_within_their_bounds(rows, min_count, present, absent):
     twin = Twin(rows, min_count)
     count = twin.count(tuple(present), tuple(absent))
-    known = bk.frequent_itemsets(rows, min_count=min_count)
+    known = find(bk.frequent_itemsets, rows, min_count=min_count)
 
     low, estimate, high = bk.mixed_count_bounds(
         known, present, absent, n=len(rows), min_count=min_count
@@ -163,11 +164,12 @@ def test_negated_items_go_to_the_baskets_that_lack_them(rows, items):
         min_certainty=shares("1/5", "0", "1/3", "1"),
         forms=st.just(FORMS) | st.sets(st.sampled_from(FORMS), min_size=1),
         negation=st.sampled_from(["not_all", "none_of"]),
+        negate=st.none() | st.lists(st.sampled_from(ITEMS + "q"), max_size=3),
         max_size=SIZES,
     ),
 )
 def test_negative_rules_match_the_definition(rows, min_count, options):
-    found = bk.negative_rules(rows, min_count=min_count, **options)
+    found = find(bk.negative_rules, rows, min_count=min_count, **options)
     assert_rows(found, Twin(rows, min_count).negative_rules(**options))
 
 
@@ -179,8 +181,8 @@ def test_generalized_patterns_match_the_definition(rows, min_count, trees, max_s
         {"min_count": min_count, "max_size": max_size},
     )
 
-    itemsets = bk.generalized_itemsets(rows, trees[0], **sizes).drop("has_category")
-    rules = bk.generalized_rules(rows, trees[0], min_confidence=confidence, **sizes)
+    itemsets = find(bk.generalized_itemsets, rows, trees[0], **sizes).drop("has_category")
+    rules = find(bk.generalized_rules, rows, trees[0], min_confidence=confidence, **sizes)
 
     assert_rows(itemsets, list(map(twin.described, twin.generalized(trees[0], max_size))))
     assert_rows(rules.drop("has_category"), twin.generalized_rules(confidence, max_size))
@@ -200,8 +202,8 @@ def test_generalized_patterns_match_the_definition(rows, min_count, trees, max_s
 def test_taxonomy_negatives_match_the_definition(rows, min_count, trees, options):
     twin = TaxonomyTwin(rows, min_count, trees)
 
-    itemsets = bk.taxonomy_negative_itemsets(rows, trees, min_count=min_count, **options)
-    rules = bk.taxonomy_negative_rules(rows, trees, min_count=min_count, **options)
+    itemsets = find(bk.taxonomy_negative_itemsets, rows, trees, min_count=min_count, **options)
+    rules = find(bk.taxonomy_negative_rules, rows, trees, min_count=min_count, **options)
 
     assert_rows(itemsets, twin.negative_itemsets(**options))
     assert_rows(rules, twin.negative_taxonomy_rules(**options))

@@ -1,5 +1,7 @@
 """Worked examples, known counts on Groceries, and the planted substitutes."""
 
+import re
+
 import basketry as bk
 import polars as pl
 import pytest
@@ -141,3 +143,23 @@ def test_the_taxonomy_of_groceries(groceries, shared):
     assert bk.generalized_itemsets(groceries, table, min_support=0.05).height == 395
     assert bk.taxonomy_negative_itemsets(groceries, table).height == 224
     assert bk.taxonomy_negative_rules(groceries, table).height == 17
+
+
+def test_any_item_can_be_negated_however_rare(tmp_path, cli):
+    rows = ["bread milk", "bread diaper beer eggs", "milk diaper beer coke"]
+    rows = [row.split() for row in (*rows, "bread milk diaper beer", "bread milk diaper coke")]
+    (tmp_path / "d.csv").write_text("\n".join(map(",".join, rows)))
+
+    def about_eggs(**options):
+        rules = bk.negative_rules(rows, min_support=0.4, **options)
+        rules = rules.filter(pl.col("consequent") == ["eggs"], pl.col("antecedent") == ["milk"])
+        return rules.select("consequent_negated", "support", "confidence").rows()
+
+    assert about_eggs() == []
+    assert about_eggs(negate=True) == about_eggs(negate=["eggs"]) == [(True, 0.8, 1.0)]
+    assert (["milk"], ["eggs"], 4, 0.8) in bk.negated_itemsets(
+        rows, min_support=0.4, negate=True
+    ).rows()
+    for kind, shown in (("rules", r"milk +\| not eggs"), ("itemsets", "milk, not eggs")):
+        flags = ("--kind", kind, "--min-support", 0.4, "--negate")
+        assert re.search(shown, cli("negative", tmp_path / "d.csv", *flags)[1])

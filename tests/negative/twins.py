@@ -118,7 +118,7 @@ class Twin:
             if len(p) + len(n) <= max_size and self.count(p, n) >= self.min_count
         ]
 
-    def negative_rules(self, min_confidence, min_certainty, forms, negation, max_size):
+    def negative_rules(self, min_confidence, min_certainty, forms, negation, max_size, negate=None):
         @cache
         def matching(items, negated):
             def matches(row):
@@ -129,11 +129,19 @@ class Twin:
             return {at for at, row in enumerate(self.rows) if matches(row)}
 
         rows, n = [], self.n
-        sides = [it for it in subsets(self.items, 1, max_size - 1) if self.frequent(it)]
+        sides = list(subsets(self.items, 1, max_size - 1))
+
+        def allowed(items, negated):
+            if negated and negate is not None:
+                return negate is True or set(items) <= set(negate)
+            return self.frequent(items)
+
         for (x, y), form in product(permutations(sides, 2), forms):
+            negated = form.startswith("not"), form.endswith("not_y")
             if set(x) & set(y) or len(x) + len(y) > max_size:
                 continue
-            negated = form.startswith("not"), form.endswith("not_y")
+            if not (allowed(x, negated[0]) and allowed(y, negated[1])):
+                continue
             left, right = matching(x, negated[0]), matching(y, negated[1])
             a, cx, cy = len(left & right), len(left), len(right)
             if a < self.min_count or a * n <= cx * cy:

@@ -9,7 +9,9 @@ import basketry as bk
 import numpy as np
 import polars as pl
 import pytest
-from basketry.summaries import compression
+from basketry import _core
+from basketry.baskets import as_coded
+from basketry.run.job import Job
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -176,16 +178,19 @@ def test_compressing_itemsets_match_the_definition(rows, rounds):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_search_that_sets_candidates_aside_ends_where_no_union_helps(seed, monkeypatch):
-    rows = generated(seed, 150, items=14, patterns=8)
-    monkeypatch.setattr(compression, "PATIENCE", 0)
+def test_a_search_that_sets_candidates_aside_ends_where_no_union_helps(seed):
+    def impatient(rows):
+        baskets = as_coded(rows, Job()).core
+        return pl.DataFrame(_core.summaries.slim(baskets, None, None, 0, None, Job())[0])
 
-    found = bk.compressing_itemsets(rows)
+    rows = generated(seed, 150, items=14, patterns=8)
+
+    found = impatient(rows)
 
     table = set(as_dict(found))
     size = plain.size(rows, table)
     assert all(size - plain.size(rows, table | {it}) <= 1e-6 for it in plain.promising(rows, table))
-    assert bk.compressing_itemsets(rows[::-1]).equals(found)
+    assert impatient(rows[::-1]).equals(found)
 
 
 def test_usages_of_many_blocks_of_baskets_are_those_of_the_plain_cover():

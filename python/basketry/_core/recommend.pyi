@@ -21,6 +21,28 @@ def by_rules(
     merit to rank it by.
     """
 
+def from_history(
+    data: Encoded,
+    columns: pl.DataFrame,
+    order: pl.DataFrame,
+    carts: ItemLists,
+    customers: pl.DataFrame | None,
+    top: int,
+    job: Job,
+) -> Table:
+    """The best items for each cart. `columns` and `order` are those of a `Timeline`."""
+
+def backtest(
+    data: Encoded,
+    columns: pl.DataFrame,
+    order: pl.DataFrame,
+    earlier: int,
+    top: int,
+    seed: int,
+    job: Job,
+) -> tuple[int, list[tuple[int, float, int]]]:
+    """The number of carts, and for each method its hits, reciprocal ranks and carts served."""
+
 @final
 class Subsets:
     """A table of distinct itemsets. Each frame is one `UInt32` column."""

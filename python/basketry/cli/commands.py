@@ -65,8 +65,6 @@ LEVERAGE = pl.col("support") * (1 - 1 / pl.col("lift"))
 _ITEMSETS: list[str | pl.Expr] = [*CORRELATIONS, "count", -pl.col("items").list.len().cast(int)]
 _SHORTFALL = pl.col("expected_count") - pl.col("count")
 _WEAKER = pl.min_horizontal("dependence_a", "dependence_b")
-_LACKING = "Each rule says that baskets with the antecedent lack the consequent."
-_NEGATED = "The columns ending in _negated say which side of a rule is absent."
 
 # fmt: off
 ROWS = [
@@ -84,10 +82,9 @@ ROWS = [
     Row("rules", "association_rules", note=_rule_defaults),
     Row("complements", "complements", best=["score"]),
     Row("substitutes", "substitutes", best=["score"]),
-    Row("negative", "taxonomy_negative_rules", ["rules"], ["interest"], _has_taxonomy,
-        note=lambda _: _LACKING),
+    Row("negative", "taxonomy_negative_rules", ["rules"], ["interest"], _has_taxonomy),
     Row("negative", "taxonomy_negative_itemsets", ["itemsets"], [_SHORTFALL], _has_taxonomy),
-    Row("negative", "negative_rules", ["rules"], [LEVERAGE], note=lambda _: _NEGATED),
+    Row("negative", "negative_rules", ["rules"], [LEVERAGE]),
     Row("negative", "negative_correlations", ["correlations"], [-pl.col("p_value")]),
     Row("negative", "exception_rules", ["exceptions"], ["confidence", "count"]),
     Row("negative", "negated_itemsets", ["itemsets"], ["count"]),
@@ -97,6 +94,7 @@ ROWS = [
     Row("indirect", "indirect_associations", ["groups"], ["n_pairs", "density"],
         then=("group_by_mediator", "mediators")),
     Row("indirect", "mediator_table", ["table"]),
+    Row("backtest", "backtest"),
     Row("compare", "compare", note=_rule_defaults),
 ]
 # fmt: on
@@ -110,9 +108,11 @@ PURPOSES = {
     "substitutes": "Find items that are bought in place of each other.",
     "negative": "Find negative rules, negative correlations, exceptions or rare itemsets.",
     "indirect": "Find items that are seldom together, but depend on the same mediator.",
+    "recommend": "Find what to offer each basket, from past baskets.",
+    "backtest": "Score recommendations on later baskets, beside simpler ways.",
     "compare": "Show how the rules of two data sets differ.",
     "report": "Write one HTML page on what goes together.",
     "demo": "Mine a generated shop. Needs no file.",
 }
 # The commands that do more than run a row. Each is a module here, with `add_flags` and `run`.
-MODULES = ("summary", "rules", "report", "demo")
+MODULES = ("summary", "rules", "recommend", "report", "demo")

@@ -51,7 +51,8 @@ def add_options(
         if option.takes and option.takes is not bool:
             kind = _or_none(option.takes) if liftable else option.takes
             settings = {"type": kind, "metavar": option.metavar, "choices": option.choices}
-            settings |= {"nargs": "+", "action": "extend"} if option.several else {}
+            if option.several:
+                settings |= {"nargs": "*" if option.if_bare else "+", "action": "extend"}
             meaning += " 'none' lifts it." * (liftable and "'none'" not in meaning)
         parser.add_argument(
             flag_of(name, option), default=argparse.SUPPRESS, help=meaning, **settings
@@ -66,15 +67,18 @@ def keywords(
     for name, option in declared(function).options.items():
         if option.takes and hasattr(args, _dest(name, option)):
             given[name] = value = getattr(args, _dest(name, option))
-            if option.parse:
+            if value == []:
+                given[name] = option.if_bare
+            elif option.parse:
                 given[name] = option.parse(value)
             elif option.metavar == "ITEM" and baskets is not None:
-                labels = [_label(it, baskets) for it in (value if option.several else [value])]
+                labels = [typed_label(it, baskets) for it in (value if option.several else [value])]
                 given[name] = labels if option.several else labels[0]
     return given
 
 
-def _label(text: str, baskets: Baskets) -> Label:
+def typed_label(text: str, baskets: Baskets) -> Label:
+    """An item that was typed, in the type of the baskets' labels."""
     numeric = baskets.items["item"].dtype.is_integer() and re.fullmatch(r"-?[0-9]+", text)
     return int(text) if numeric else text
 

@@ -12,7 +12,7 @@ from basketry.cli.output import add_output, emit, note
 from basketry.cli.source import add_source, add_taxonomy, load, load_taxonomies
 from basketry.run.options import declared
 
-_FILES = {"data": "file", "first": "first", "second": "second"}
+_FILES = {"data": "file", "baskets": "file", "first": "first", "second": "second"}
 
 
 def _rows(command: str) -> list[Row]:

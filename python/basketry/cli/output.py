@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 from tabulate import tabulate
 
+from basketry.cli.negation import with_nots
 from basketry.errors import InputError
 from basketry.saving import as_csv, as_parquet
 from basketry.saving.results import format_of, write
@@ -130,7 +131,7 @@ def emit(
         if output == "-":
             return
         rows, best = table.height, _best(table.lazy(), best_by, len(getattr(args, "group_by", ())))
-    print_table(best)
+    print_table(with_nots(best, getattr(args, "negation", "not_all")))
     cut = f"; the {'best' if best_by else 'first'} {SHOWN} are shown" if rows > SHOWN else ""
     kept = f"; saved to {output}" if output else cut and " (-o FILE saves all)"
     print(f"{rows:,} {what}{cut}{kept}")

@@ -9,12 +9,14 @@ from basketry.cli import mining
 from basketry.cli.commands import LEVERAGE, has_support
 from basketry.cli.flags import add_options, keywords
 from basketry.cli.output import emit
+from basketry.cli.source import load_taxonomies
 from basketry.errors import EmptyResultWarning, warn
 from basketry.measures.columns import add_measures, rule_measure
 from basketry.measures.productive import productive_rules
 from basketry.measures.significance import significance
 from basketry.mining.query import DEFAULT_RULE_SIZE
 
+_GENERALIZED_SIZE = 3
 _TESTING = ("test", "alternative", "correction", "alpha")
 
 
@@ -53,26 +55,28 @@ def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
 
 def run(args: argparse.Namespace) -> None:
     given = vars(args)
-    running = {name: given[name] for name in ("threads", "progress") if name in given}
+    recounting: dict[str, Any] = {
+        name: given[name] for name in ("group_by", "threads", "progress") if name in given
+    }
     testing = {name: given[name] for name in _TESTING if name in given}
     tests = args.significance or args.significant or testing
     prunes = args.productive or "min_improvement" in given
-    if args.taxonomy and (tests or prunes or args.min_max):
-        raise ValueError("--taxonomy does not go with the flags for significance and pruning.")
     _, baskets, rules = mining.find(args)
+    if args.taxonomy:
+        [recounting["taxonomy"]] = load_taxonomies(args)
     if tests:
-        rules = significance(rules, baskets, **_search_limits(given), **testing)
+        rules = significance(rules, baskets, **_search_limits(given), **testing, **recounting)
     if args.significant:
         rules = _only_significant(rules)
     if rules.height and prunes:
-        rules = productive_rules(rules, baskets, **keywords(args, productive_rules))
+        rules = productive_rules(rules, baskets, **keywords(args, productive_rules) | recounting)
     names = [name for listed in args.measures for name in listed]
     if "all" in names:
-        rules = add_measures(rules, data=None if args.taxonomy else baskets, **running)
+        rules = add_measures(rules, data=baskets, **recounting)
     if missing := [
         name for name in (*names, args.sort) if name not in (*rules.columns, "all", None)
     ]:
-        rules = add_measures(rules, missing, data=baskets, **running)
+        rules = add_measures(rules, missing, data=baskets, **recounting)
     if args.sort:
         higher = rule_measure(args.sort).stronger == "higher"
         rules = rules.sort(args.sort, descending=higher, nulls_last=True, maintain_order=True)
@@ -84,8 +88,9 @@ def run(args: argparse.Namespace) -> None:
 
 def _search_limits(given: dict[str, Any]) -> dict[str, Any]:
     """The limits on the size of the rules that were searched for."""
+    default = None if has_support(given) else DEFAULT_RULE_SIZE
     return {
-        "max_size": given.get("max_size") or (None if has_support(given) else DEFAULT_RULE_SIZE),
+        "max_size": given.get("max_size") or (_GENERALIZED_SIZE if given["taxonomy"] else default),
         "max_consequent_size": given.get("max_consequent_size", None if given["min_max"] else 1),
     }
 

@@ -1,5 +1,6 @@
 """Makes candidates in blocks, and counts them in the data."""
 
+import os
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -8,15 +9,21 @@ import numpy as np
 import polars as pl
 
 from basketry import _core
+from basketry.items import Items
 from basketry.levelwise.arrays import Array
 from basketry.run.call import Call
-from basketry.run.options import SHARED, whole_number
+from basketry.run.options import SHARED, items_or_all, whole_number
 
 _BLOCK_ROWS = (1 << 19, 1 << 21)
+_BYTES_PER_ROW, _BYTES_PER_ITEM = 64, 32
+_WORTH_CHECKING = 1 << 24
 
 DEFAULT_SUPPORT = 0.01
 FREQUENT = SHARED["min_support"].meant_as(
     f"The share of the baskets that makes a pattern frequent; by default {DEFAULT_SUPPORT}."
+)
+NEGATE = items_or_all(
+    "The items that may be absent, however rare, or `True` for all. By default the frequent ones."
 )
 PAIR_OR_MORE = whole_number("The most items of a result.", least=2)
 
@@ -45,20 +52,39 @@ class Counter:
         items = np.flatnonzero(self.counts >= self.min_count)
         return items[np.argsort(self.counts[items], kind="stable")]
 
+    def negatable(self, negate: Items | bool) -> Array:
+        """The items that the option `negate` allows to be absent, in label order."""
+        codes = range(len(self.counts)) if negate is True else self.call.codes("negate", negate)
+        return np.sort(np.array(codes, np.int64))
+
+    def afford(self, rows: int, width: int) -> None:
+        """Stop unless there is memory to sort and join this many rows of `width` items."""
+        if (size := rows * (_BYTES_PER_ROW + _BYTES_PER_ITEM * width)) > _WORTH_CHECKING:
+            _core.negative.afford(size, self.job)
+
     @property
-    def _block_rows(self) -> int:
+    def block_rows(self) -> int:
+        """How many candidates are made at once. Tests set it by `BASKETRY_BLOCK_ROWS`."""
+        if forced := os.environ.get("BASKETRY_BLOCK_ROWS"):
+            return int(forced)
         # Each block costs a pass over the data, so more data gets larger blocks.
         return min(max(self.baskets.core.n_cells, _BLOCK_ROWS[0]), _BLOCK_ROWS[1])
 
-    def join(self, starts: Array | int, stops: Array) -> Iterator[tuple[Array, Array]]:
-        """Pair each row `i` with every number in `range(starts[i], stops[i])`, in blocks."""
+    def join(
+        self, starts: Array | int, stops: Array, width: int = 2
+    ) -> Iterator[tuple[Array, Array]]:
+        """Pair each row `i` with every number in `range(starts[i], stops[i])`, in blocks.
+
+        They are to become candidates of `width` items.
+        """
         sizes = np.maximum(stops - starts, 0)
         self.call.foresee(sizes.sum(dtype=float))
         ends = sizes.cumsum()
         total = int(sizes.sum())
-        for low in range(0, total, self._block_rows):
+        for low in range(0, total, self.block_rows):
             self.job.tick(low, total)
-            high = min(low + self._block_rows, total)
+            high = min(low + self.block_rows, total)
+            self.afford(high - low, width)
             first, last = np.searchsorted(ends, [low, high - 1], "right")
             rows = np.arange(first, last + 1)
             taken = np.diff(np.minimum(ends[rows], high), prepend=low)
@@ -84,10 +110,10 @@ class Counter:
         Only counts of at least `least` are given, so no time goes to items that never come along.
         """
         queries, signs = _queries([(present, False), *((it, True) for it in absent)])
-        limits, start = (min(least, self.n + 1), self._block_rows), 0
+        limits, start = (min(least, self.n + 1), self.block_rows), 0
         while start < len(queries):
             self.job.tick(start, len(queries))
-            rest = queries[start : start + self._block_rows]
+            rest = queries[start : start + self.block_rows]
             done, found = _core.negative.companions(
                 self.baskets.core, rest, signs, among, limits, self.job
             )

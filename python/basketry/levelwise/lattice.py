@@ -58,6 +58,7 @@ class Lattice:
         with call.step("frequent itemsets"):
             found = table_of(call.baskets.labelled_by_code(), query, call.job)
         preview(found["items"])
+        counter.afford(found.height, int(found["items"].list.len().mean() or 0) + 1)  # type: ignore[arg-type]
         for rows, sets in by_size(found["items"]):
             ranked = counter.frequent[np.sort(lattice._ranks[sets], axis=1)]
             lattice._add(ranked, found["count"].to_numpy()[rows])
@@ -102,7 +103,9 @@ class Lattice:
         last, starts = level.sets[:, -1].copy(), np.arange(len(prefixes)) + 1
         if size == 2:
             starts = np.maximum(starts, np.searchsorted(level.counts, least_product / level.counts))
-        for left, right in self._counter.join(starts, np.searchsorted(prefixes, prefixes, "right")):
+        for left, right in self._counter.join(
+            starts, np.searchsorted(prefixes, prefixes, "right"), size
+        ):
             # Without one of its last two items, a candidate is an itemset that it was joined from.
             subsets = [right, left]
             for shorter in reversed(inner):
@@ -143,4 +146,5 @@ class Lattice:
                     counter.call.hold(held, "frequent itemsets")
             if not grown:
                 return
+            counter.afford(sum(len(counts) for _, counts in grown), size)
             self._add(*(np.concatenate(parts) for parts in zip(*grown, strict=True)))

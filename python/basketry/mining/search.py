@@ -10,9 +10,10 @@ import polars as pl
 
 from basketry import _core
 from basketry.coded import CodedBaskets
-from basketry.errors import Suggestion
+from basketry.errors import Suggestion, TooManyResults, TooMuchWork
 from basketry.mining.query import ItemsetQuery, RuleQuery
 from basketry.run.call import Call
+from basketry.run.groups import Groups
 from basketry.run.job import Job
 
 _Advice: TypeAlias = tuple[str, list[Suggestion]]
@@ -30,14 +31,30 @@ def search(baskets: CodedBaskets, query: ItemsetQuery | RuleQuery, call: Call) -
     """A miner's result. Spark registers its own way, for baskets that are on a cluster."""
     if call.groups is None or query.unknown:
         call.why_empty = partial(why_empty, baskets, query)
-    if call.groups is None:
-        return table_of(baskets, query, call.job)
-    arguments = call.groups.members.to_frame(), query.group_counts, call.job
+    try:
+        if call.groups is None:
+            return table_of(baskets, query, call.job)
+        return _by_group(baskets, query, call.groups, call.job)
+    except TooManyResults:
+        rows = (query.top or math.inf) * (len(call.groups) if call.groups else 1)
+        if isinstance(query, RuleQuery) or rows > (query.max_results or 0):
+            raise
+        # The best few fit, so the core stopped for the shorter itemsets that it had to pass.
+        raise TooMuchWork(
+            f"Too many shorter itemsets hide the best ones of min_size={query.min_size}. Lower "
+            "min_size, or give min_count."
+        ) from None
+
+
+def _by_group(
+    baskets: CodedBaskets, query: ItemsetQuery | RuleQuery, groups: Groups, job: Job
+) -> pl.DataFrame:
+    arguments = groups.members.to_frame(), query.group_counts, job
     if isinstance(query, ItemsetQuery):
-        table, groups = _core.mining.itemsets_by_group(baskets.core, query, *arguments)
+        table, numbers = _core.mining.itemsets_by_group(baskets.core, query, *arguments)
     else:
-        table, groups = _core.mining.rules_by_group(baskets.core, query, *arguments)
-    return call.groups.label(pl.DataFrame(table), pl.DataFrame(groups).to_series())
+        table, numbers = _core.mining.rules_by_group(baskets.core, query, *arguments)
+    return groups.label(pl.DataFrame(table), pl.DataFrame(numbers).to_series())
 
 
 def why_empty(baskets: CodedBaskets, query: ItemsetQuery | RuleQuery, job: Job) -> _Advice:

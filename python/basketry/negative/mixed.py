@@ -11,15 +11,15 @@ from basketry.item_lists import count_matching
 from basketry.items import Items, Label, listed
 from basketry.levelwise.arrays import Array
 from basketry.levelwise.blocks import Block, Schema, concatenate, height, select, table
-from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, Counter
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, NEGATE, Counter
 from basketry.levelwise.extension import Extension
 from basketry.levelwise.lattice import Lattice
 from basketry.run.call import Call, Miner
 from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, whole
 from basketry.run.job import Job
 from basketry.run.miner import miner
-from basketry.run.options import items as some_items
 from basketry.run.options import whole_number
+from basketry.schemas import ITEMSETS, check_table, refuse_groups, refuse_negated
 
 _COLUMNS: Schema = {"items": "set", "negated": "set", "count": "int64", "support": "float64"}
 _MOST_NEGATED = 20
@@ -37,7 +37,7 @@ _NEGATED = Miner(
 @miner(
     _NEGATED,
     min_support=FREQUENT,
-    negate=some_items("The items that may be absent; by default the frequent ones."),
+    negate=NEGATE,
     max_negated=whole_number("The most absent items of a result. Each has at least one."),
     min_positive=whole_number("The fewest present items of a result.", least=0),
     max_size=whole_number("The most items of a result, present and absent together."),
@@ -47,7 +47,7 @@ def negated_itemsets(
     *,
     min_support: Threshold | None = None,
     min_count: int | None = None,
-    negate: Items | None = None,
+    negate: Items | bool | None = None,
     max_negated: int | None = 1,
     min_positive: int = 1,
     max_size: int | None = 3,
@@ -66,14 +66,12 @@ def negated_itemsets(
         [(['tea'], ['jam'], 2, 0.66...)]
     """
     counter = Counter(call)
-    most, largest = (max_negated or ANY_SIZE), max_size or ANY_SIZE
-    fewest = min_positive
+    most, largest, fewest = max_negated or ANY_SIZE, max_size or ANY_SIZE, min_positive
     if largest <= fewest:
         raise ValueError(
             f"max_size={largest} leaves no room for a negated item beside min_positive={fewest}."
         )
-    codes = counter.frequent if negate is None else call.codes("negate", negate)
-    negatable = np.sort(np.array(codes, np.int64))
+    negatable = np.sort(counter.frequent) if negate is None else counter.negatable(negate)
     levels = Lattice.mined(counter, largest - 1).levels[fewest:]
     call.foresee(sum(len(level.sets) for level in levels) * len(negatable))
     blocks = (
@@ -183,10 +181,12 @@ def _terms(
     itemsets: pl.DataFrame, present: list[Label], absent: list[Label], n: int
 ) -> pl.DataFrame:
     """The `count` of each known itemset of all `present` items and `size` of the `absent` ones."""
-    schema = itemsets.schema if isinstance(itemsets, pl.DataFrame) else pl.Schema()
-    lists = schema.get("items")
-    if not (isinstance(lists, pl.List) and schema.get("count", pl.Null).is_integer()):
-        raise InputError("Give a table from frequent_itemsets, with the columns items and count.")
+    itemsets = check_table(itemsets, ITEMSETS, ("items", "count"), "mixed_count_bounds")
+    refuse_negated(itemsets, "mixed_count_bounds")
+    refuse_groups(itemsets, "mixed_count_bounds")
+    lists = itemsets.schema["items"]
+    if not isinstance(lists, pl.List):
+        raise InputError(f"The column items must hold lists of items, not {lists}.")
     is_text = not lists.inner.is_integer()
     for label in (*present, *absent):
         if itemsets.height and isinstance(label, str) != is_text:

@@ -69,12 +69,23 @@ def minimal_rare_itemsets(
         least = 0 if include_zero else 1
         if least == counter.min_count:
             return
+        _check_closed(call, largest - 1)
         lattice = Lattice(counter, counter.frequent[counter.counts[counter.frequent] < counter.n])
         for block, _ in lattice.grow(largest, least, _is_free):
             rare = block["count"] < counter.min_count
             yield itemsets(counter, block["items"][rare], block["count"][rare])
 
     return table(counter, ITEMSETS, blocks())
+
+
+def _check_closed(call: Call, max_size: int) -> None:
+    """Refuse at once what would fail later: the search holds a subset of each closed itemset."""
+    if call.room is not None and max_size > 2:
+        query = ItemsetQuery(
+            kind="closed", min_count=call.min_count or 1, max_size=max_size, max_results=call.room
+        )
+        with call.step("frequent itemsets"):
+            _core.mining.count_itemsets(call.baskets.core, query, call.job)
 
 
 def _is_free(block: Block) -> Array:

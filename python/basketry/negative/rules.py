@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,8 @@ import polars as pl
 from basketry.items import Items
 from basketry.levelwise.arrays import Array, at_least, disjoint, reaches
 from basketry.levelwise.blocks import Block, Schema, select, table
-from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, PAIR_OR_MORE, Counter
-from basketry.levelwise.lattice import Lattice, Level
+from basketry.levelwise.counting import DEFAULT_SUPPORT, FREQUENT, NEGATE, PAIR_OR_MORE, Counter
+from basketry.levelwise.lattice import Lattice
 from basketry.run.call import Call, Miner
 from basketry.run.checks import ANY_SIZE, MAX_RESULTS, Threshold, exact
 from basketry.run.miner import miner
@@ -53,6 +53,7 @@ _RULES = Miner(
     negation=one_of(
         "What it takes to lack several items: not all of them, or none of them.", NEGATIONS
     ),
+    negate=NEGATE,
     max_size=PAIR_OR_MORE.meant_as("The most items of both sides together."),
 )
 def negative_rules(
@@ -64,6 +65,7 @@ def negative_rules(
     min_certainty: Threshold = 0.2,
     forms: str | Iterable[str] = ("x_not_y", "not_x_y"),
     negation: str = "not_all",
+    negate: Items | bool | None = None,
     max_size: int | None = 2,
     excluding: Items = (),
     max_results: int | None = MAX_RESULTS,
@@ -72,7 +74,8 @@ def negative_rules(
 ) -> pl.DataFrame:
     """Find rules such as "baskets with these items lack those".
 
-    Both itemsets are frequent, though they may never occur together. A rule's lift is above 1.
+    Both itemsets are frequent, unless `negate` says what may be absent. They may never occur
+    together. A rule's lift is above 1.
 
     Returns:
         The columns of `association_rules`, with the counts of the sides as negated, then
@@ -87,22 +90,34 @@ def negative_rules(
     confidence = exact(min_confidence)
     # A lift above 1 already makes the certainty positive.
     certainty, largest = exact(min_certainty), max_size or ANY_SIZE
-    sides = [
-        _side(counter, level, negation) for level in Lattice.mined(counter, largest - 1).levels[1:]
-    ]
+    levels = Lattice.mined(counter, largest - 1).levels[1:]
+    frequent = [_side(counter, level.sets, level.counts, negation) for level in levels]
+    wanted = [form for name, form in FORMS.items() if name in forms]
+    # Pairs of sides, each with the rules to make of them: the side that leads, and the form.
+    work: list[tuple[Iterable[tuple[_Side, _Side]], list[tuple[tuple[bool, bool], int]]]]
+    work = [(combinations_with_replacement(frequent, 2), [*product(wanted, (0, 1))])]
+    if negate is not None:
+        subsets = _subsets(counter, counter.negatable(negate), largest - 1)
+        absent = [_side(counter, sets, counter.count(sets), negation) for sets in subsets]
+        mixed = [(form, int(not form[0])) for form in wanted if form[0] != form[1]]
+        both = [(form, start) for form in wanted if all(form) for start in (0, 1)]
+        work = [
+            (product(frequent, absent), mixed),
+            (combinations_with_replacement(absent, 2), both),
+        ]
     blocks = (
         _rules(pairs, start, form, confidence, certainty)
+        for sides, rules in work
+        if rules
         for pairs in _pairs(counter, sides, largest)
-        for name, form in FORMS.items()
-        if name in forms
-        for start in (0, 1)
+        for form, start in rules
     )
     return table(counter, _COLUMNS, blocks)
 
 
 @dataclass(frozen=True)
 class _Side:
-    """Frequent itemsets of one size, which a basket may hold or lack."""
+    """Itemsets of one size, which a basket may hold or lack."""
 
     sets: Array
     held: Array
@@ -114,10 +129,22 @@ class _Side:
         return self.lacked if negated else self.held
 
 
-def _side(counter: Counter, level: Level, negation: str) -> _Side:
-    if negation == "not_all" or level.sets.shape[1] == 1:
-        return _Side(level.sets, level.counts, counter.n - level.counts, True)
-    return _Side(level.sets, level.counts, counter.count(absent=[level.sets]), False)
+def _side(counter: Counter, sets: Array, counts: Array, negation: str) -> _Side:
+    if negation == "not_all" or sets.shape[1] == 1:
+        return _Side(sets, counts, counter.n - counts, True)
+    return _Side(sets, counts, counter.count(absent=[sets]), False)
+
+
+def _subsets(counter: Counter, items: Array, max_size: int) -> Iterator[Array]:
+    """All sets of up to `max_size` of the items, a matrix for each size."""
+    places = np.arange(len(items))[:, None]
+    for size in range(1, min(max_size, len(items)) + 1):
+        if size > 1:
+            counter.call.hold(math.comb(len(items), size), "sets of items to negate")
+            counter.afford(math.comb(len(items), size), size)
+            joined = counter.join(places[:, -1] + 1, np.full(len(places), len(items)))
+            places = np.concatenate([np.column_stack([places[rows], at]) for rows, at in joined])
+        yield items[places]
 
 
 @dataclass(frozen=True)
@@ -151,21 +178,23 @@ class _Pairs:
         )
 
 
-def _pairs(counter: Counter, sides: list[_Side], max_size: int) -> Iterator[_Pairs]:
-    """Each unordered pair of disjoint itemsets, in blocks."""
+def _pairs(
+    counter: Counter, sides: Iterable[tuple[_Side, _Side]], max_size: int
+) -> Iterator[_Pairs]:
+    """Each pair of disjoint itemsets from two sides, in blocks. The later side comes first."""
     sizes = [
-        (large, small)
-        for small, large in combinations_with_replacement(sides, 2)
-        if large.sets.shape[1] + small.sets.shape[1] <= max_size
+        (first, second)
+        for second, first in sides
+        if first.sets.shape[1] + second.sets.shape[1] <= max_size
     ]
     counter.call.foresee(sum(len(a.sets) * len(b.sets) / (1 + (a is b)) for a, b in sizes))
-    for large, small in sizes:
-        starts = np.arange(len(large.sets)) + 1 if large is small else 0
-        for left, right in counter.join(starts, np.full(len(large.sets), len(small.sets))):
-            if large.sets.shape[1] > 1:
-                apart = disjoint(large.sets.take(left, axis=0), small.sets.take(right, axis=0))
+    for first, second in sizes:
+        starts = np.arange(len(first.sets)) + 1 if first is second else 0
+        for left, right in counter.join(starts, np.full(len(first.sets), len(second.sets))):
+            if first is not second or first.sets.shape[1] > 1:
+                apart = disjoint(first.sets.take(left, axis=0), second.sets.take(right, axis=0))
                 left, right = left[apart], right[apart]
-            yield _Pairs(counter, (large, small), (left, right))
+            yield _Pairs(counter, (first, second), (left, right))
 
 
 def _passing(counter: Counter, counts: Block, confidence: Fraction, certainty: Fraction) -> Array:

@@ -1,7 +1,7 @@
 """Finds options that work when a miner gives too much or nothing, by trying them on the data."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
@@ -62,10 +62,15 @@ def _higher_threshold(call: Call, limit: int) -> Iterator[Suggestion]:
         yield Suggestion({"min_count": fitting}, f"gives {found:,}")
 
 
-def _stricter(call: Call, limit: int) -> Iterator[Suggestion]:
+def _shorter(call: Call) -> dict[str, list[int]]:
+    size = call.options.get("min_size", 0)
+    return {"min_size": [size // 3, size // 6]} if size >= 6 else {}
+
+
+def _stricter(call: Call, limit: int, first: Mapping[str, Sequence[Any]]) -> Iterator[Suggestion]:
     rows = _trials(call, limit)
     with suppress(TimeoutError):
-        for name, values in call.miner.stricter.items():
+        for name, values in {**first, **call.miner.stricter}.items():
             for value in values:
                 if value != call.options[name] and 0 < (found := rows(**{name: value})) <= limit:
                     yield Suggestion({name: value}, f"gives {found:,}")
@@ -96,15 +101,19 @@ def giants_at_fault(baskets: CodedBaskets, min_count: int) -> str:
     )
 
 
-def _ways_out(call: Call, problem: str) -> tuple[str, list[Suggestion]]:
-    """The problem with its cause, and options that give a smaller result."""
+def _ways_out(call: Call, problem: str, by_result: bool = True) -> tuple[str, list[Suggestion]]:
+    """The problem with its cause, and options that give a smaller result.
+
+    Args:
+        by_result: Whether it is the result that is too large, and not a step on the way.
+    """
     miner, options = call.miner, call.options
     limit = _ROWS_TRIED if call.limit is None else min(call.limit, _ROWS_TRIED)
     ways = [*_higher_threshold(call, limit)] if "min_count" in options else []
-    ways += _stricter(call, limit)
+    ways += _stricter(call, limit, {} if by_result else _shorter(call))
     if miner.certain:
         ways += miner.certain(call)
-    elif "top" in options:
+    elif "top" in options and by_result:
         ways += [it for it in best_few(call) if it.options["top"] < (options["top"] or math.inf)]
     cause = miner.cause(call) if miner.cause else giants_at_fault(call.baskets, call.min_count or 1)
     untried = [name for name in ("min_count", *miner.stricter) if name in options and not ways]
@@ -123,7 +132,9 @@ def advising(call: Call) -> Iterator[None]:
         error.__traceback__ = None
         own = isinstance(error, TooMuchWork)
         problem = error.args[0] if own else f"There are more than {call.limit:,} {what}."
-        advised = TooManyResults(*_ways_out(call, problem), "To get them all, raise max_results.")
+        advised = TooManyResults(
+            *_ways_out(call, problem, not own), "To get them all, raise max_results."
+        )
         advised.limit = call.limit
         raise advised from None
     except MemoryError as error:

@@ -28,6 +28,8 @@ class Option:
     metavar: str | None = None
     choices: Collection[str] | None = None
     several: bool = False
+    # The value of a flag with nothing after it, if that is allowed.
+    if_bare: Any = None
     # The flag, if it is not the option's name.
     flag: str | None = None
     # Makes the value from what the flag took, if they differ.
@@ -64,6 +66,15 @@ def switch(meaning: str) -> Option:
 
 def one_item(meaning: str, flag: str | None = None) -> Option:
     return Option(meaning, checks.label, str, "ITEM", flag=flag)
+
+
+def items_or_all(meaning: str) -> Option:
+    """Some items, or `True` for every one. On a command line that is the flag with no item."""
+
+    def check(_: str, given: Any) -> Any:
+        return (given or None) if isinstance(given, bool) else listed(given)
+
+    return Option(meaning, check, str, "ITEM", several=True, if_bare=True)
 
 
 def items(meaning: str) -> Option:

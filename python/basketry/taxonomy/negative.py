@@ -32,9 +32,6 @@ from basketry.taxonomy.generalized import on_the_way, with_taxonomies
 
 COMBINATIONS = ("min", "max")
 
-# Derivations are reduced to the best of each itemset once this many are waiting.
-_MERGED_FROM = 1 << 20
-
 _ORIGIN: Schema = {"case": "int64", "taxonomy": "int64", "source": "set"}
 _ITEMSET_COLUMNS: Schema = {**ITEMSETS, "expected_count": "float64", **_ORIGIN}
 _RULE_COLUMNS: Schema = {
@@ -215,7 +212,7 @@ def _derived(counter: Counter, forests: list[Forest], sources: Block, combine: s
                 waiting.append(
                     pl.DataFrame(dict(zip(best.columns, [*sets.T, priority], strict=True)))
                 )
-                if sum(it.height for it in waiting) > max(best.height, _MERGED_FROM):
+                if sum(it.height for it in waiting) > max(best.height, 2 * counter.block_rows):
                     best, waiting = merged(), []
     best = merged().sort(names)
     rest, rows = np.divmod(best["priority"].to_numpy(), max(total, 1))
