@@ -16,6 +16,7 @@ from basketry.reading.encode import NO_OPTIONS, encode, warn_of_case_twins
 from basketry.reading.lists import REPEATED
 from basketry.reading.options import OPTIONS, Keywords, Options, condition
 from basketry.reading.where import Condition
+from basketry.run.fork import refuse_broken_fork
 from basketry.run.job import Job
 from basketry.run.options import Option, checked
 
@@ -77,6 +78,7 @@ class Baskets:
 
         Where they are known, its `category` and its summed `value` follow.
         """
+        refuse_broken_fork()
         coded = self._coded
         values = map(coded.as_money, pl.DataFrame(coded.core.item_values()))
         categories = coded.category_by_code()
@@ -110,6 +112,7 @@ class Baskets:
             >>> len(Baskets([["tea", "jam"], ["tea"]]).filter(pl.col("size") > 1))
             1
         """
+        refuse_broken_fork()
         condition("expression", expression)
         coded, test = self._coded, Condition("filter", expression)
         frame = pl.DataFrame([coded.ids, coded.sizes(), *coded.context])
@@ -185,6 +188,7 @@ def _unpickle(
         raise InputError(
             f"The pickle has format version {version}, not {_PICKLE}. Upgrade basketry."
         )
+    refuse_broken_fork()
     ids, *lists = pl.read_ipc(rows)
     core, *_ = _core.encode.from_lists(pl.DataFrame(lists).rechunk(), Job())
     coded = CodedBaskets(core, source, ids, dropped, decimals=decimals, attributes=attributes)

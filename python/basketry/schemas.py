@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from basketry.errors import InputError
+from basketry.run.fork import refuse_broken_fork
 
 SIDES = ("antecedent", "consequent")
 COUNTS = ("count", "antecedent_count", "consequent_count", "total")
@@ -67,6 +68,7 @@ def check_table(table: object, kind: Kind, columns: Iterable[str], caller: str) 
 
 
 def _as_frame(table: object, kind: Kind, caller: str) -> pl.DataFrame:
+    refuse_broken_fork()
     if isinstance(table, pl.LazyFrame):
         table = table.collect()
     if not isinstance(table, pl.DataFrame):

@@ -1,7 +1,7 @@
 """The table of commands. A command's flags are the options of its rows' functions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -29,6 +29,8 @@ class Row:
     note: Callable[[Given], str] = lambda _: ""
     # A function that is applied to the result, and what the rows are then called.
     then: tuple[str, str] | None = None
+    # Options that the row sets itself.
+    fixed: Mapping[str, Any] = field(default_factory=dict)
     # False if other rows have all its flags. It is then imported only if it runs.
     adds_flags: bool = True
 

@@ -29,7 +29,7 @@ def _files(row: Row) -> list[str]:
 
 
 def kinds_by_function(command: str) -> dict[str, str]:
-    return {row.function: row.kinds[0] for row in _rows(command) if len(row.kinds) == 1}
+    return {row.function: row.kinds[0] for row in reversed(_rows(command)) if len(row.kinds) == 1}
 
 
 def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
@@ -77,7 +77,7 @@ def find(args: argparse.Namespace) -> Found:
     """Read the files, and run the function that the flags ask for."""
     row = _chosen(args)
     function, inputs = _function(row), [load(args, name) for name in _files(row)]
-    options = keywords(args, function, inputs[0])
+    options = {**keywords(args, function, inputs[0]), **row.fixed}
     if "taxonomies" in declared(function).options:
         options["taxonomies"] = load_taxonomies(args)
     elif "taxonomy" in declared(function).options:

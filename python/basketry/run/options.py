@@ -12,6 +12,7 @@ from typing import Any, ParamSpec, Self, TypeVar
 
 from basketry.items import listed
 from basketry.run import checks
+from basketry.run.fork import refuse_broken_fork
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -147,6 +148,7 @@ class Declared:
 
     def bind(self, function: str, /, *args: Any, **kwargs: Any) -> dict[str, Any]:
         """Every argument by name, checked. Iterators become lists, as a search may be repeated."""
+        refuse_broken_fork()
         try:
             given = self.signature.bind(*args, **kwargs).arguments
         except TypeError as error:

@@ -8,6 +8,7 @@ import polars as pl
 
 from basketry.errors import InputError
 from basketry.file_errors import reading
+from basketry.run.fork import refuse_broken_fork
 from basketry.saving import as_csv, as_excel, as_json, as_parquet
 from basketry.saving.replace import replacing
 
@@ -33,6 +34,7 @@ def write(table: pl.DataFrame | pl.LazyFrame, path: str | os.PathLike[str]) -> N
             f"write takes a Polars frame and then a path, not {type(table).__name__}. "
             "To save baskets, pass baskets.to_frame()."
         )
+    refuse_broken_fork()
     kind = format_of(path)
     if not table.collect_schema():
         raise InputError("The table has no columns, so there is nothing to save.")
@@ -44,6 +46,7 @@ def write(table: pl.DataFrame | pl.LazyFrame, path: str | os.PathLike[str]) -> N
 
 def read_results(path: str | os.PathLike[str]) -> pl.DataFrame:
     """Read a table that `write` saved, with the same values and types."""
+    refuse_broken_fork()
     kind, file = format_of(path), Path(path).expanduser().absolute()
     file.open("rb").close()
     with reading(os.fspath(path)):

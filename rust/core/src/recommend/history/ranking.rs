@@ -3,6 +3,9 @@
 use super::model::Model;
 use crate::MISSING;
 
+/// A rule is given as the reason only if it raises its consequent's share this many times.
+const LEAST_LIFT: f32 = 2.0;
+
 /// How an item's pull and the customer's habit of buying it make its score.
 #[derive(Clone, Copy)]
 pub struct Blend {
@@ -77,7 +80,7 @@ impl<'a> Ranker<'a> {
                 pull,
                 habit: 0.0,
                 antecedent: MISSING,
-                confidence: share,
+                confidence: LEAST_LIFT * share,
             });
         }
         &mut self.candidates[*place as usize]
