@@ -77,7 +77,7 @@ def measure(name: str) -> pl.Expr:
 def _refuse_sequential(_: str) -> str:
     raise InputError(
         "measure takes rules, as association_rules returns, but these are sequential rules, as "
-        "from sequential_rules. Their counts form no 2×2 table."
+        "from sequential_rules. Their counts form no table of four cells."
     )
 
 
