@@ -70,7 +70,8 @@ class Child:
         self._pool.terminate()
 
 
-def _resident(field: str) -> int:
+def resident(field: str) -> int:
+    """The bytes in a line of the process's status, such as `VmRSS`."""
     lines = Path("/proc/self/status").read_text().splitlines()
     return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
 
@@ -81,9 +82,9 @@ def peak_memory(work: Callable[[], Any]) -> tuple[int, Any]:
     Linux only. Call it in a fresh `Child`: memory that earlier calls freed is reused unseen.
     """
     Path("/proc/self/clear_refs").write_text("5")
-    before = _resident("VmRSS")
+    before = resident("VmRSS")
     result = work()
-    return _resident("VmHWM") - before, result
+    return resident("VmHWM") - before, result
 
 
 def geometric_mean(values: Iterable[float]) -> float:

@@ -18,8 +18,6 @@ GROCERIES_ROWS = {
     "negative_rules": 881,
     "taxonomy_negative_itemsets": 224,
     "taxonomy_negative_rules": 17,
-    "indirect_associations": 2_358,
-    "substitutes": 20,
 }
 MAIN = ("negative_correlations", "negative_rules", "indirect_associations", "substitutes")
 

@@ -22,9 +22,9 @@ class Case(SimpleNamespace):
     @classmethod
     def of(cls, baskets: int, folder: Path, *, strings: bool = False) -> "Case":
         shop = bk.Baskets(TINY) if baskets == len(TINY) else bk.sample(baskets, seed=5)
-        names = shop._items["item"].to_list()
+        names = shop.items["item"].sort().to_list()
         label = {name: name if strings else code for code, name in enumerate(names)}
-        data = (shop if strings else shop._coded()).to_frame()["items"]
+        data = shop.to_frame()["items"].list.eval(pl.element().replace_strict(label))
         departments = enumerate(DEPARTMENTS.items(), len(names))
         return cls(
             data=data if strings else data.cast(pl.List(pl.Int64)),

@@ -26,6 +26,7 @@ from .mining.itemsets import (
 from .mining.min_max import min_max_rules
 from .mining.rules import association_rules
 from .mining.scan import scan_itemsets
+from .mining.utility import high_utility_itemsets
 from .negative.correlations import negative_correlations
 from .negative.exceptions import exception_rules
 from .negative.indirect import group_by_mediator, indirect_associations, mediator_table
@@ -75,6 +76,7 @@ __all__ = [
     "generalized_itemsets",
     "generalized_rules",
     "group_by_mediator",
+    "high_utility_itemsets",
     "indirect_associations",
     "infrequent_itemsets",
     "interestingness",

@@ -12,6 +12,7 @@ from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.item_lists import count_matching
 from basketry.items import Items, Label
+from basketry.itemset_values import utility_of
 from basketry.reading.encode import NO_OPTIONS, encode, warn_of_case_twins
 from basketry.reading.lists import REPEATED
 from basketry.reading.options import OPTIONS, Keywords, Options, condition
@@ -137,6 +138,18 @@ class Baskets:
         """
         with Job(progress=None, label="counting") as job:
             return count_matching(self._coded, itemsets, None, job)
+
+    def utility(self, itemsets: Iterable[Iterable[Label]]) -> pl.Series:
+        """Add up the values of each itemset's items, over the baskets that hold them all.
+
+        Args:
+            itemsets: Lists of items, such as a result's `items` column.
+
+        Returns:
+            One utility per itemset, in the order given. The baskets need `value=` or `price=`.
+        """
+        with Job(progress=None, label="adding") as job:
+            return utility_of(self._coded, itemsets, job)
 
     def containing(self, items: Items) -> pl.Series:
         """The ids of the baskets that hold all of `items`.

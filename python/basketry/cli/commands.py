@@ -63,6 +63,11 @@ def _rule_defaults(given: Given) -> str:
     return "" if has_support(given) else note
 
 
+def _utility_defaults(given: Given) -> str:
+    note = f"No utility threshold was given, so --top {DEFAULT_TOP} applies."
+    return "" if given.keys() & {"min_utility", "min_share", "top"} else note
+
+
 LEVERAGE = pl.col("support") * (1 - 1 / pl.col("lift"))
 _ITEMSETS: list[str | pl.Expr] = [*CORRELATIONS, "count", -pl.col("items").list.len().cast(int)]
 _SHORTFALL = pl.col("expected_count") - pl.col("count")
@@ -79,6 +84,10 @@ ROWS = [
     Row("itemsets", "spatial_itemsets", ["spatial"], ["count"]),
     Row("itemsets", "compressing_itemsets", ["compressing"], ["usage"]),
     Row("itemsets", "top_itemsets_per_item", ["per-item"]),
+    Row("itemsets", "high_utility_itemsets", ["utility"], ["utility"], note=_utility_defaults,
+        fixed={"kind": "all"}),
+    Row("itemsets", "high_utility_itemsets", ["closed-utility"], ["utility"],
+        note=_utility_defaults, fixed={"kind": "closed"}),
     Row("rules", "generalized_rules", when=_has_taxonomy, adds_flags=False),
     Row("rules", "min_max_rules", when=lambda given: given.get("min_max"), adds_flags=False),
     Row("rules", "association_rules", note=_rule_defaults),
