@@ -55,7 +55,24 @@ def attributes_with_ids(rng):
     return [[*row, 100 + at // 2] if at % 3 else row for at, row in enumerate(common)], 2
 
 
-SHAPES = [sparse, dense, wide, wide_and_thin, repeated, documents, attributes_with_ids]
+def kinds_and_noise(rng):
+    """Rows that begin alike, for a tree. Of the rare items, some go together and most do not."""
+    kinds = [[kind // 16, 10 + kind // 4, 30 + kind, 100 + kind % 3] for kind in range(64)]
+    noise = [[200 + rng.randrange(12), 300 + rng.randrange(90)] for _ in range(6000)]
+    rows = [kinds[int(64 * rng.random() ** 3)] + pair for pair in noise]
+    return [[*row, row[-1] + 100] if row[-1] < 305 else row for row in rows], 18
+
+
+SHAPES = [
+    sparse,
+    dense,
+    wide,
+    wide_and_thin,
+    repeated,
+    documents,
+    attributes_with_ids,
+    kinds_and_noise,
+]
 
 
 @cache
@@ -190,6 +207,23 @@ def test_rows_come_in_one_order_at_any_thread_count(shape):
     for threads in (2, 7):
         shared = results(baskets, min_count, threads=threads)
         assert [a.equals(b) for a, b in zip(alone, shared, strict=True)] == [True] * len(alone)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("forced", ["rows", "tree", "bitmaps"])
+def test_every_form_gives_the_same_rows(shape, forced, monkeypatch):
+    _, baskets, min_count, _ = mined(shape)
+
+    def row_hashes():
+        pairs = bk.frequent_itemsets(baskets, min_count=2, max_size=2)
+        pair_rules = bk.association_rules(baskets, min_count=2, max_size=2)
+        tables = [*results(baskets, min_count), pairs, pair_rules]
+        return [(table.height, table.hash_rows().sum()) for table in tables]
+
+    planned = row_hashes()
+    monkeypatch.setenv("BASKETRY_FORM", forced)
+
+    assert row_hashes() == planned
 
 
 def fingerprint():

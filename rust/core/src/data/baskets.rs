@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{Control, Flow};
+use crate::{Control, Cpu, Flow};
 
 /// Stands in a row for a cell that held no item.
 pub const MISSING: u32 = u32::MAX;
@@ -258,6 +258,48 @@ pub(crate) fn partition_point(range: Range<usize>, mut before: impl FnMut(usize)
     low
 }
 
+/// Counts the items of the first rows, for about as long as each is in ascending order and so has
+/// no repeats, and returns how many rows those are. This takes no branch per row.
+fn count_ascending(
+    start: usize,
+    ends: &[usize],
+    codes: &[u32],
+    items: usize,
+    control: &Control,
+) -> Flow<(usize, Vec<u32>)> {
+    let (mut counts, mut done, mut first) = (vec![0; items], 0, start);
+    for ends in ends.chunks(128) {
+        control.check()?;
+        let cells = &codes[first - start..ends[ends.len() - 1] - start];
+        let (mut falls, highest) = Cpu::best().run(
+            #[inline(always)]
+            || {
+                let (mut falls, mut highest) = (0, cells.first().map_or(0, |&code| code));
+                for (&code, &next) in cells.iter().zip(cells.get(1..).unwrap_or_default()) {
+                    falls += u32::from(code >= next);
+                    highest = highest.max(next);
+                }
+                (falls, highest)
+            },
+        );
+        let mut previous = 0;
+        for end in ends.iter().map(|end| end - first) {
+            if previous < end && end < cells.len() {
+                falls = falls.wrapping_sub(u32::from(cells[end - 1] >= cells[end]));
+            }
+            previous = end;
+        }
+        if falls > 0 || highest as usize >= items || cells.len() > u32::MAX as usize {
+            break;
+        }
+        let (chunks, rest) = cells.as_chunks::<8>();
+        chunks.iter().for_each(|chunk| chunk.iter().for_each(|&code| counts[code as usize] += 1));
+        rest.iter().for_each(|&code| counts[code as usize] += 1);
+        (done, first) = (done + ends.len(), first + cells.len());
+    }
+    Ok((done, counts))
+}
+
 /// Compacts rows in place, and returns how many codes are left, how many were missing, and how
 /// often each item was seen. `codes` begins at offset `start`.
 fn compact(
@@ -268,8 +310,11 @@ fn compact(
     control: &Control,
 ) -> Flow<(usize, usize, Vec<Seen>)> {
     let mut seen = vec![Seen { count: 0, row: 0 }; items];
-    let (mut read, mut kept, mut missing) = (0, 0, 0);
-    for (end, row) in ends.iter_mut().zip(1..) {
+    let (done, counts) = count_ascending(start, ends, codes, items, control)?;
+    seen.iter_mut().zip(counts).for_each(|(seen, count)| seen.count = count);
+    let mut read = ends[..done].last().map_or(0, |end| end - start);
+    let (mut kept, mut missing) = (read, 0);
+    for (end, row) in ends[done..].iter_mut().zip(1..) {
         control.check()?;
         let mut is_new = |code: u32| {
             let seen = seen.get_mut(code as usize).filter(|seen| seen.row != row);

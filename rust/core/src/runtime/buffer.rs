@@ -105,7 +105,7 @@ pub const LANES: usize = 16;
 /// Copies `len` values, and up to [`LANES`] more, which both slices must have. A short row takes
 /// one move, whatever its length.
 #[inline(always)]
-pub fn copy_row(from: &[u32], len: usize, to: &mut [u32]) {
+pub fn copy_row<T: Copy>(from: &[T], len: usize, to: &mut [T]) {
     to[..LANES].copy_from_slice(&from[..LANES]);
     if len > LANES {
         to[LANES..2 * LANES].copy_from_slice(&from[LANES..2 * LANES]);

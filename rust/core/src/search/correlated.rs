@@ -245,8 +245,9 @@ impl<'a, S: Sink> Correlated<'a, S> {
             return self.report(node.count);
         }
 
-        walker.enter(node, floor.min(node.count));
-        if closed && walker.any_passed(node, node.count) {
+        if !closed {
+            walker.enter(node, floor.min(node.count));
+        } else if !walker.enter_if_closed(node, floor.min(node.count)) {
             return Ok(());
         }
         walker.count_tail(node, floor.min(node.count));

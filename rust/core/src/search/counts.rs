@@ -23,17 +23,21 @@ impl Walker<'_> {
     pub fn enter(&mut self, node: Node, floor: u32) {
         self.tail.clear();
         self.passed.clear();
-        let worth_asking = node.table.form == Form::Rows || !node.table.crosswise.is_empty();
+        let worth_asking =
+            matches!(node.table.form, Form::Rows | Form::Tree) || !node.table.crosswise.is_empty();
         self.at_once = worth_asking && self.count_at_once(node, floor);
     }
 
     /// Counts all the columns that the miner may ask about, unless counting one by one is faster.
     fn count_at_once(&mut self, node: Node, floor: u32) -> bool {
-        let Table { form, blocks, shape, columns, bitmaps, crosswise, .. } = node.table;
+        let Table { form, blocks, forest, shape, columns, bitmaps, crosswise, .. } = node.table;
         let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
         if *form == Form::Rows {
             self.gathered.gather(self.cpu, blocks, *shape, node.at);
-            self.gathered.count(self.cpu, columns, floor, &mut self.counted);
+            self.gathered.count(self.cpu, (columns, floor), &mut self.counts, &mut self.counted);
+        } else if *form == Form::Tree {
+            self.branches.gather(forest, *shape, node.at, &mut self.counts);
+            self.counts.take(self.cpu, columns, floor, &mut self.counted);
         } else if counts_crosswise(bitmaps.width(), columns.len(), node.count) {
             let own = (bitmaps, node.at, node.count);
             crosswise.count(self.cpu, own, (columns, floor), &mut self.chosen, &mut self.counted);
@@ -118,6 +122,37 @@ impl Walker<'_> {
         }
     }
 
+    /// [`Self::enter`], unless a passed item is in all of the node's baskets. Tells if none is.
+    #[inline]
+    pub fn enter_if_closed(&mut self, node: Node, floor: u32) -> bool {
+        let Table { form, bitmaps, crosswise, .. } = node.table;
+        // Items with the same baskets have the same count, so sorting has made them neighbours.
+        if !crosswise.is_empty()
+            && let (first, [next, ..]) = node.after()
+            && next.count == node.count
+            && bitmaps.any_in_all(self.cpu, bitmaps.column(node.at), (first, &[*next]), node.count)
+        {
+            return false;
+        }
+        self.enter(node, floor);
+        match *form == Form::Bitmaps && !self.at_once {
+            true => {
+                !bitmaps.any_in_all(self.cpu, bitmaps.column(node.at), node.after(), node.count)
+            }
+            false => !self.any_passed(node, node.count),
+        }
+    }
+
+    /// Whether no passed item is in all baskets of the node's `child`, if that is quick to tell.
+    #[inline]
+    pub fn is_closed_with(&mut self, node: Node, child: Column) -> Option<bool> {
+        let bitmaps = &node.table.bitmaps;
+        (node.table.form == Form::Bitmaps && !self.at_once).then(|| {
+            bitmaps.holding_both(self.cpu, node.at, child.source as usize, &mut self.words);
+            !bitmaps.any_in_all(self.cpu, &self.words, node.after(), child.count)
+        })
+    }
+
     /// Whether a passed item is in at least `floor` of the node's baskets.
     #[inline]
     pub fn any_passed(&mut self, node: Node, floor: u32) -> bool {
@@ -151,6 +186,7 @@ impl Walker<'_> {
             Form::Rows if self.depth > 3 => {
                 LookAhead::AtLeast(self.gathered.longest_run(&self.tail, floor))
             }
+            Form::Tree => LookAhead::AtLeast(self.branches.longest_run(&self.tail, floor)),
             _ => LookAhead::AtLeast(1),
         }
     }

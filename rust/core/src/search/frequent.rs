@@ -55,8 +55,7 @@ impl<S: Sink> Frequent<S> {
     /// If a passed item is in all of a node's baskets, it is in all those of each descendant too,
     /// and none of them is closed.
     fn closed(&mut self, walker: &mut Walker, node: Node, floor: u32) -> Flow {
-        walker.enter(node, floor);
-        if walker.any_passed(node, node.count) {
+        if !walker.enter_if_closed(node, floor) {
             return Ok(());
         }
         walker.count_tail(node, floor);
@@ -65,6 +64,12 @@ impl<S: Sink> Frequent<S> {
         self.keep_long_enough(walker, node, floor);
         if walker.tail.is_empty() || self.levels() == 0 {
             return Ok(());
+        }
+        if let [only] = walker.tail[..]
+            && let Some(is_closed) = walker.is_closed_with(node, only)
+        {
+            self.path.push(only.item);
+            return if is_closed { self.sink.take(&mut self.path, only.count) } else { Ok(()) };
         }
         walker.count_passed(node, floor);
         walker.descend(self, node, Descent::sorted(floor, self.levels()))

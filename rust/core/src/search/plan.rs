@@ -11,6 +11,7 @@ use crate::tidlist::Column;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Forced {
     Rows,
+    Tree,
     Bitmaps,
     Transposed,
 }
@@ -20,6 +21,7 @@ impl Forced {
     pub fn from_environment() -> Option<Self> {
         match std::env::var_os("BASKETRY_FORM")?.to_str()? {
             "rows" => Some(Self::Rows),
+            "tree" => Some(Self::Tree),
             "bitmaps" => Some(Self::Bitmaps),
             "transposed" => Some(Self::Transposed),
             _ => None,
@@ -31,6 +33,8 @@ impl Forced {
 pub struct TableStats<'a> {
     /// The number of baskets.
     pub count: u32,
+    /// The number of rows, which is less if equal baskets are known to be merged.
+    pub rows: usize,
     pub tail: &'a [Column],
     pub passed: &'a [Column],
     pub asked: Passed,
@@ -47,6 +51,9 @@ pub enum Narrowing {
 
 /// The search under a shorter tail never repays narrowing its bitmaps.
 pub const NARROWED_FROM: usize = 6;
+
+/// With fewer baskets, a tree never pays.
+const TREE_FROM: usize = 2048;
 
 /// To count a pair of bitmaps, and for each of their words.
 const PAIR: f64 = 2.0;
@@ -106,6 +113,33 @@ impl TableStats<'_> {
         (self.tail.len() + self.passed.len()) as f64
     }
 
+    /// The cells of these columns, once rows are merged.
+    fn cells(&self, columns: &[Column]) -> f64 {
+        cells(columns) * (self.rows as f64 / f64::from(self.count))
+    }
+
+    fn all_cells(&self) -> f64 {
+        self.cells(self.tail) + self.cells(self.passed)
+    }
+
+    /// Whether the children only count, and have no tables of their own.
+    pub fn counts_pairs_only(&self) -> bool {
+        self.descent.levels <= 1 + usize::from(self.asked == Passed::Nothing)
+    }
+
+    /// Whether it is worth a sample to see what a tree would share. Up to 64 columns, bitmaps
+    /// merge equal rows themselves.
+    pub fn may_want_tree(&self) -> bool {
+        self.rows >= TREE_FROM
+            && self.columns() > 64.0
+            && self.all_cells() >= 6.0 * self.rows as f64
+    }
+
+    /// Whether a tree that leaves `cells` cells beats the other forms.
+    pub fn wants_tree(&self, cells: f64) -> bool {
+        cells * 2.0 < self.all_cells()
+    }
+
     /// The share of the other columns that a child is counted against, on average.
     fn reach(&self) -> f64 {
         if self.asked == Passed::Nothing { 0.5 } else { 1.0 }
@@ -119,13 +153,13 @@ impl TableStats<'_> {
             return (pairwise * if self.columns() > 64.0 { UNCACHED } else { 1.0 }, f64::INFINITY);
         }
         let copy = (words / 8.0).ceil() * (self.columns() / 64.0).ceil() * TILE;
-        (pairwise, copy + children * crosswise(words, others, cells(self.tail) / children))
+        (pairwise, copy + children * crosswise(words, others, self.cells(self.tail) / children))
     }
 
     /// Whether bitmaps beat rows.
     pub fn wants_bitmaps(&self) -> bool {
-        let (rows, columns) = (f64::from(self.count), self.columns());
-        let (tail_cells, all_cells) = (cells(self.tail), cells(self.tail) + cells(self.passed));
+        let (rows, columns) = (self.rows as f64, self.columns());
+        let (tail_cells, all_cells) = (self.cells(self.tail), self.all_cells());
         let words = (rows / 64.0).ceil();
         if words * columns > 2.0 * all_cells {
             return false;

@@ -60,7 +60,7 @@ fn every_form_finds_the_itemsets_of_the_definition_in_one_order_on_any_threads()
         let sizes = Sizes { min: rng.usize(1..7), max: rng.usize(6..10) };
         let query = Query { kind, sizes, ..Query::new(rng.u32(1..8)) };
         let expected = by_definition(&rows, &query);
-        for forced in [Forced::Rows, Forced::Bitmaps, Forced::Transposed] {
+        for forced in [Forced::Rows, Forced::Tree, Forced::Bitmaps, Forced::Transposed] {
             let found = walked(&rows, &query, forced, 1);
             assert_eq!(found, walked(&rows, &query, forced, 3), "{forced:?}");
             assert_eq!(found.into_iter().sorted().collect_vec(), expected, "{forced:?}");

@@ -12,8 +12,10 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::forms::bitmaps::{Chosen, Packer};
+use super::forms::column_counts::ColumnCounts;
 use super::forms::root::Root;
 use super::forms::rows::Gathered;
+use super::forms::tree::Branches;
 use super::forms::{Form, Table};
 use crate::runtime::buffer::Buffer;
 use crate::tidlist::{Column, Cpu};
@@ -109,10 +111,11 @@ pub struct Walker<'a> {
     pub(super) at_once: bool,
     pub(super) counted: Buffer<Column>,
     pub(super) chosen: Chosen,
+    pub(super) counts: ColumnCounts,
     pub(super) gathered: Gathered,
+    pub(super) branches: Branches,
     pub(super) packer: Packer,
     pub(super) words: Buffer<u64>,
-    pub(super) shifts: Vec<u64>,
     #[expect(clippy::vec_box, reason = "tables move in and out at every node")]
     spare: Vec<Box<Table>>,
 }
@@ -139,10 +142,11 @@ impl<'a> Walker<'a> {
             at_once: false,
             counted: Buffer::default(),
             chosen: Chosen::default(),
+            counts: ColumnCounts::default(),
             gathered: Gathered::default(),
+            branches: Branches::default(),
             packer: Packer::default(),
             words: Buffer::default(),
-            shifts: Vec::new(),
             spare: Vec::new(),
         }
     }
@@ -189,7 +193,8 @@ impl<'a> Walker<'a> {
         table: &Table,
         children: Range<usize>,
     ) -> Flow {
-        let heavy = children.end >= 10 || table.form == Form::Rows || table.bitmaps.width() > 256;
+        let heavy =
+            children.end >= 10 || table.form != Form::Bitmaps || table.bitmaps.width() > 256;
         let shareable = self.parallel && heavy && table.form != Form::Bare && miner.can_fork();
         for at in children.clone() {
             self.control.check()?;

@@ -1,27 +1,10 @@
 //! Spells out the itemsets of a piece of a trie.
 
-use num_traits::{AsPrimitive, PrimInt};
-
 use super::Sizes;
 use super::path::OPTIONAL;
 use super::trie::{MAX_OPTIONAL, Piece};
-use crate::Cpu;
 use crate::runtime::buffer::{Buffer, LANES};
-
-/// An integer with room for every item code, and a larger value. The narrower, the faster.
-pub trait Code: PrimInt + Default + Into<u32> + 'static {
-    fn of(item: u32) -> Self;
-}
-
-impl<C: PrimInt + Default + Into<u32> + 'static> Code for C
-where
-    u32: AsPrimitive<C>,
-{
-    #[inline(always)]
-    fn of(item: u32) -> Self {
-        item.as_()
-    }
-}
+use crate::tidlist::{Code, Cpu};
 
 /// The itemsets of one piece, as item codes.
 #[derive(Default)]

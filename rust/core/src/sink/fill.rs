@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::decode::{Code, Decoder};
+use super::decode::Decoder;
 use super::trie::Trie;
 use crate::runtime::unfilled::{Lists, Unfilled, UnfilledLists};
+use crate::tidlist::Code;
 use crate::{Control, Cpu, Flow, Mean};
 
 /// A table of itemsets. The items of each are in ascending order.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use num_bigint::BigUint;
 
 use super::Sizes;
+use crate::{Control, Flow};
 
 /// Marks an optional item. Item codes stay below it.
 pub const OPTIONAL: u32 = 1 << 31;
@@ -124,19 +125,20 @@ impl Path {
     }
 
     /// The exact number of itemsets of these sizes, in time that follows the nearer end of them.
-    pub(super) fn exact_amount(&self, sizes: Sizes) -> BigUint {
+    pub(super) fn exact_amount(&self, sizes: Sizes, control: &Control) -> Flow<BigUint> {
         let all = self.optional;
         let fewer_than = |end: usize| {
             let mirrored = end > all / 2;
             let (mut sum, mut ways) = (BigUint::ZERO, BigUint::from(1u32));
             for chosen in 0..if mirrored { all + 1 - end } else { end } {
+                control.check()?;
                 sum += &ways;
                 ways = ways * (all - chosen) / (chosen + 1);
             }
-            if mirrored { (BigUint::from(1u32) << all) - sum } else { sum }
+            Ok(if mirrored { (BigUint::from(1u32) << all) - sum } else { sum })
         };
         let choices = self.choices(sizes);
-        fewer_than(choices.end() + 1) - fewer_than(*choices.start())
+        Ok(fewer_than(choices.end() + 1)? - fewer_than(*choices.start())?)
     }
 }
 

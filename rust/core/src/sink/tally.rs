@@ -36,7 +36,7 @@ impl Sink for Tally<'_> {
     fn take(&mut self, path: &mut Path, _count: u32) -> Flow {
         let (itemsets, _) = path.amount(self.sizes);
         match itemsets {
-            u64::MAX => self.large += path.exact_amount(self.sizes),
+            u64::MAX => self.large += path.exact_amount(self.sizes, self.budget.control)?,
             _ => self.small += u128::from(itemsets),
         }
         self.recent = self.recent.saturating_add(itemsets);

@@ -2,7 +2,7 @@
 //!
 //! A width `W` is the number of words of a bitmap, or 0 for any number of whole lines.
 
-use super::Cpu;
+use super::{Code, Cpu};
 
 /// Words in a cache line, and in the widest vector.
 pub const LINE: usize = 8;
@@ -116,26 +116,38 @@ pub fn at_least(cpu: Cpu, counts: &[u32; 16], floor: u32) -> u16 {
     frequent
 }
 
+#[inline(always)]
+pub fn widened<C: Code, const N: usize>(cells: &[C; N]) -> [u32; N] {
+    let mut wide = [0; N];
+    for lane in 0..N {
+        wide[lane] = cells[lane].into();
+    }
+    wide
+}
+
 /// Replaces each cell by what `map` has for it, moves those that are not [`DROPPED`] to the front,
 /// and returns how many they are.
 #[inline(always)]
-pub fn renumber(cpu: Cpu, cells: &mut [u32], map: &[u32]) -> usize {
+pub fn renumber<C: Code>(cpu: Cpu, cells: &mut [C], map: &[u32]) -> usize {
     let mut len = 0;
     let vectors = if cpu.has_avx2() { cells.len() / 8 } else { 0 };
     #[cfg(target_arch = "x86_64")]
     for vector in 0..vectors {
         let (eight, mut mapped) = (&cells[8 * vector..][..8], [0; 8]);
         for lane in 0..8 {
-            mapped[lane] = map[eight[lane] as usize];
+            mapped[lane] = map[eight[lane].into() as usize];
         }
         // SAFETY: `has_avx2` covers the features that the callee needs.
         let (kept, count) = unsafe { super::avx2::close_up(mapped) };
-        cells[len..len + 8].copy_from_slice(&kept);
+        for (cell, kept) in cells[len..len + 8].iter_mut().zip(kept) {
+            *cell = C::of(kept);
+        }
         len += count;
     }
     for at in 8 * vectors..cells.len() {
-        cells[len] = map[cells[at] as usize];
-        len += usize::from(cells[len] != DROPPED);
+        let mapped = map[cells[at].into() as usize];
+        cells[len] = C::of(mapped);
+        len += usize::from(mapped != DROPPED);
     }
     len
 }
@@ -224,8 +236,8 @@ mod tests {
         let cells: Vec<u32> = (0..256 * 8 + 5).collect();
         let dropped = |cell: u32| (cell / 8) >> (cell % 8) & 1 == 1;
         let map: Vec<_> =
-            cells.iter().map(|&it| if dropped(it) { DROPPED } else { 2 * it }).collect();
-        let expected: Vec<_> = map.iter().copied().filter(|&it| it != DROPPED).collect();
+            cells.iter().map(|&cell| if dropped(cell) { DROPPED } else { 2 * cell }).collect();
+        let expected: Vec<_> = map.iter().copied().filter(|&cell| cell != DROPPED).collect();
         for cpu in Cpu::available() {
             let mut out = cells.clone();
             let len = renumber(cpu, &mut out, &map);

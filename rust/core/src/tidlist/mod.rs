@@ -4,9 +4,11 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod code;
 mod column;
 mod cpu;
 pub mod kernels;
 
+pub use code::Code;
 pub use column::Column;
 pub use cpu::{Cpu, prefetch};

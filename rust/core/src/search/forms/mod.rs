@@ -1,13 +1,15 @@
 //! The forms in which a search holds the baskets of a node.
 
 pub(super) mod bitmaps;
+pub(super) mod column_counts;
 pub(super) mod project;
-mod repeats;
 pub(crate) mod root;
 pub(super) mod rows;
+pub(super) mod tree;
 
 use bitmaps::{Bitmaps, Crosswise};
-use rows::Rows;
+use rows::Blocks;
+use tree::Forest;
 
 use crate::runtime::buffer::Buffer;
 use crate::tidlist::Column;
@@ -20,6 +22,7 @@ pub enum Form {
     #[default]
     Bare,
     Rows,
+    Tree,
     Bitmaps,
 }
 
@@ -41,7 +44,8 @@ pub struct Table {
     pub columns: Buffer<Column>,
     /// Whether the children are visited from the last to the first.
     pub backwards: bool,
-    pub blocks: Vec<Rows>,
+    pub blocks: Blocks,
+    pub forest: Forest,
     pub bitmaps: Bitmaps,
     /// Empty unless it speeds up counting in the bitmaps.
     pub crosswise: Crosswise,

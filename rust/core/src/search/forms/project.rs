@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::rows::Rows;
+use super::rows::Blocks;
+use super::tree::{Forest, Sharing};
 use super::{Form, Shape, Table};
 use crate::Flow;
 use crate::search::plan::{Forced, NARROWED_FROM, Narrowing, TableStats};
@@ -46,68 +47,106 @@ impl Walker<'_> {
         }
     }
 
+    /// The form for the node's table and, if that is the first tree, where its rare columns begin.
+    fn best_form(&mut self, node: Node, asked: Passed, descent: &Descent) -> (Form, u32) {
+        let (tail, passed) = (&self.tail[..], &self.passed[..]);
+        if tail.len() + passed.len() < 2 || (descent.levels < 2 && asked == Passed::Nothing) {
+            return (Form::Bare, 0);
+        }
+        let mut stats = TableStats {
+            count: node.count,
+            rows: node.count as usize,
+            tail,
+            passed,
+            asked,
+            descent,
+        };
+        let (parent, forced) =
+            (node.table, self.root.forced.filter(|&forced| forced != Forced::Transposed));
+        let other = match parent.form {
+            Form::Bitmaps => return (Form::Bitmaps, 0),
+            Form::Tree => {
+                let wanted = tail.iter().chain(passed);
+                match self.branches.keep((&parent.forest, parent.shape), wanted, asked) {
+                    Some(rows) => stats.rows = rows.max(1),
+                    None => return (Form::Tree, 0),
+                }
+                Form::Tree
+            }
+            Form::Root
+                if forced
+                    .map_or_else(|| stats.may_want_tree(), |forced| forced == Forced::Tree) =>
+            {
+                let sharing = Sharing::of(self.root, &[tail, passed].concat());
+                if forced.is_some() || stats.wants_tree(sharing.cells) {
+                    return (Form::Tree, sharing.cut);
+                }
+                Form::Rows
+            }
+            _ => Form::Rows,
+        };
+        let bitmaps =
+            forced.map_or_else(|| stats.wants_bitmaps(), |forced| forced == Forced::Bitmaps);
+        (if bitmaps { Form::Bitmaps } else { other }, 0)
+    }
+
     #[inline(never)]
     fn project_in_best_form(
         &mut self,
         node: Node,
-        passed: Passed,
+        asked: Passed,
         descent: &Descent,
         child: &mut Table,
     ) -> Flow {
-        let whole_rows = passed != Passed::Nothing;
-        let columns = self.tail.len() + self.passed.len();
-        let stats = |tail, rest| TableStats {
+        let cut;
+        (child.form, cut) = self.best_form(node, asked, descent);
+        self.move_columns(asked, child.form == Form::Bitmaps && descent.reorder, descent, child);
+        let (cpu, control, root) = (self.cpu, self.control, self.root);
+        let (columns, shape) = (&child.columns[..], child.shape);
+        let (tail, passed) = columns.split_at(shape.tail as usize);
+        let stats = TableStats {
             count: node.count,
+            rows: node.count as usize,
             tail,
-            passed: rest,
-            asked: passed,
+            passed,
+            asked,
             descent,
         };
-        child.form = match node.table.form {
-            _ if columns < 2 || (descent.levels < 2 && !whole_rows) => Form::Bare,
-            Form::Bitmaps => Form::Bitmaps,
-            _ if self.root.forced == Some(Forced::Rows) => Form::Rows,
-            _ if self.root.forced == Some(Forced::Bitmaps) => Form::Bitmaps,
-            _ if stats(&self.tail, &self.passed).wants_bitmaps() => Form::Bitmaps,
-            _ => Form::Rows,
-        };
-        self.move_columns(passed, child.form == Form::Bitmaps && descent.reorder, descent, child);
-        let shape = child.shape;
-        let (cpu, control, columns) = (self.cpu, self.control, &child.columns[..]);
-        let (tail, rest) = columns.split_at(shape.tail as usize);
-        let stats = TableStats { count: node.count, tail, passed: rest, asked: passed, descent };
         let merge_by = || {
             let tail = u64::MAX >> (64 - shape.tail);
             let all = u64::MAX >> (64 - shape.columns);
-            (if passed == Passed::Closure { tail } else { all }, tail)
+            (if asked == Passed::Closure { tail } else { all }, tail)
         };
-        let bitmaps = &mut child.bitmaps;
+        let (bitmaps, packer) = (&mut child.bitmaps, &mut self.packer);
         match (node.table.form, child.form) {
             (Form::Bitmaps, Form::Bitmaps) => {
                 let (parent, at) = (&node.table.bitmaps, node.at);
                 match stats.narrowing(parent.width(), || parent.rows(cpu, at)) {
                     Narrowing::None => bitmaps.project(cpu, parent, at, columns),
-                    Narrowing::Squeeze => self.packer.squeeze(cpu, (parent, at), columns, bitmaps),
+                    Narrowing::Squeeze => packer.squeeze(cpu, (parent, at), columns, bitmaps),
                     Narrowing::Merge => {
-                        (self.packer).merge(cpu, (parent, at), columns, merge_by(), bitmaps);
+                        packer.merge(cpu, (parent, at), columns, merge_by(), bitmaps)
                     }
                 }
             }
-            (Form::Rows, Form::Rows | Form::Bitmaps) => {
-                child.blocks.resize_with(1, Rows::default);
-                let rows = &mut child.blocks[0];
-                self.gathered.project(cpu, columns, shape, rows);
-                match child.form {
-                    Form::Rows => rows.index(shape),
-                    _ => rows.write_bitmaps(shape, &mut self.shifts, bitmaps),
-                }
+            (Form::Rows, Form::Rows) => {
+                self.gathered.write_rows(cpu, columns, shape, &mut child.blocks)
+            }
+            (Form::Rows, Form::Bitmaps) => {
+                self.gathered.write_bitmaps(cpu, (columns, shape), packer, bitmaps)
+            }
+            (Form::Tree, Form::Tree) => self.branches.write_tree(columns, shape, &mut child.forest),
+            (Form::Tree, Form::Bitmaps) => {
+                self.branches.write_bitmaps(cpu, (columns, merge_by), packer, bitmaps)
             }
             (Form::Root, Form::Bitmaps) if columns.len() <= 64 => {
-                (self.root).to_merged_bitmaps(columns, merge_by(), bitmaps, control)?;
+                root.to_merged_bitmaps(columns, merge_by(), bitmaps, control)?;
             }
-            (Form::Root, Form::Bitmaps) => self.root.to_bitmaps(columns, bitmaps, control)?,
-            (Form::Root, Form::Rows) => {
-                child.blocks = self.root.to_rows(columns, shape, control)?
+            (Form::Root, Form::Bitmaps) => root.to_bitmaps(columns, bitmaps, control)?,
+            (Form::Root, Form::Rows) => child.blocks = Blocks::new(root, columns, shape, control)?,
+            (Form::Root, Form::Tree) => {
+                let needs = (descent.floor, stats.counts_pairs_only());
+                child.forest = Forest::new(root, (columns, shape), cut, needs, control)?;
             }
             _ => {}
         }

@@ -5,19 +5,16 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Shape;
 use super::bitmaps::{Bitmaps, Masks, Packer};
-use super::repeats::Repeats;
-use super::rows::Rows;
 use crate::data::baskets::STRIDE;
-use crate::runtime::buffer::{Buffer, LANES};
 use crate::search::plan::Forced;
-use crate::tidlist::kernels::{DROPPED, keep_loop_rolled};
 use crate::tidlist::{Column, Cpu};
 use crate::{Baskets, Control, Flow};
 
 /// Baskets in a part of a first table of bitmaps, which a thread builds on its own.
 const PART: usize = 4096;
+/// The most cells of a stretch of several baskets.
+const STRETCH: usize = 2048;
 
 pub struct Root<'a> {
     baskets: &'a Baskets,
@@ -70,52 +67,56 @@ impl<'a> Root<'a> {
         self.baskets.row(self.chosen.as_ref().map_or(at, |chosen| chosen[at] as usize))
     }
 
-    /// The baskets looked at, among those at `positions`.
-    fn rows(&self, positions: Range<usize>) -> impl Iterator<Item = &[u32]> {
-        let chosen = self.chosen.as_deref();
+    /// The cells of all baskets, looked at or not.
+    pub(super) fn cells(&self) -> usize {
+        self.baskets.codes().len()
+    }
+
+    /// The positions among those looked at of the baskets in `range`.
+    fn looked_at(&self, range: Range<usize>) -> Range<usize> {
         let before = |chosen: &[u32], end| chosen.partition_point(|&row| (row as usize) < end);
-        let range = chosen.map_or(positions.clone(), |chosen| {
-            before(chosen, positions.start)..before(chosen, positions.end)
-        });
-        range.map(move |at| self.baskets.row(chosen.map_or(at, |chosen| chosen[at] as usize)))
+        match &self.chosen {
+            Some(chosen) => before(chosen, range.start)..before(chosen, range.end),
+            None => range,
+        }
+    }
+
+    /// A part of the baskets looked at for each thread.
+    pub(super) fn shares(&self) -> Vec<Range<usize>> {
+        self.baskets.shares().into_iter().map(|share| self.looked_at(share)).collect()
+    }
+
+    /// The baskets at `positions` in stretches that are contiguous and fit the cache: the items of
+    /// each stretch, and the offsets of its baskets, which need not start at 0.
+    pub(super) fn stretches(
+        &self,
+        mut positions: Range<usize>,
+    ) -> impl Iterator<Item = (&[u32], &[usize])> {
+        std::iter::from_fn(move || {
+            let at = positions.next()?;
+            let offsets = match &self.chosen {
+                Some(chosen) => &self.baskets.offsets()[chosen[at] as usize..][..2],
+                None => {
+                    let offsets = &self.baskets.offsets()[at..=positions.end.min(at + 256)];
+                    let fitting = offsets[2..].partition_point(|end| end - offsets[0] <= STRETCH);
+                    positions.start += fitting;
+                    &offsets[..fitting + 2]
+                }
+            };
+            Some((&self.baskets.codes()[offsets[0]..offsets[offsets.len() - 1]], offsets))
+        })
     }
 
     /// For each item, `value` of its position in `columns`, or else `absent`.
-    fn map<T: Copy>(&self, columns: &[Column], absent: T, value: fn(u32) -> T) -> Vec<T> {
+    pub(super) fn map<T: Copy>(
+        &self,
+        columns: &[Column],
+        absent: T,
+        value: fn(u32) -> T,
+    ) -> Vec<T> {
         let mut map = vec![absent; self.baskets.counts().len()];
         (columns.iter().zip(0..)).for_each(|(column, at)| map[column.item as usize] = value(at));
         map
-    }
-
-    /// The first table as rows, in blocks that are built in parallel.
-    pub fn to_rows(&self, columns: &[Column], shape: Shape, control: &Control) -> Flow<Vec<Rows>> {
-        let cells: u64 = columns.iter().map(|column| u64::from(column.count)).sum();
-        let cells = cells.min(self.baskets.codes().len() as u64);
-        control.afford(8 * cells + 4 * u64::from(self.count()))?;
-        let map = self.map(columns, DROPPED, |at| at);
-        let blocks = self.baskets.shares().into_par_iter().map(|share| {
-            let mut block = Rows::default();
-            let offsets = self.baskets.offsets();
-            let most = offsets[share.end] - offsets[share.start];
-            block.stream.reserve(most.min(cells as usize) + share.len());
-            let (mut cells, mut repeats) = (Buffer::default(), Repeats::new(share.len()));
-            Cpu::best().run(
-                #[inline(always)]
-                || {
-                    for row in self.rows(share) {
-                        control.check()?;
-                        let start = block.stream.len();
-                        append_row(row, &map, shape, &mut cells, &mut block.stream);
-                        repeats.merge_last(&mut block.stream, start);
-                    }
-                    Ok(())
-                },
-            )?;
-            repeats.finish(&mut block, shape);
-            block.index(shape);
-            Ok(block)
-        });
-        blocks.collect()
     }
 
     /// The first table as bitmaps of at most 64 columns, merged as by [`Masks::merge`].
@@ -132,7 +133,7 @@ impl<'a> Root<'a> {
             control.check()?;
             let mut rows = Masks::default();
             rows.masks.reserve(part.len());
-            for row in self.rows(part) {
+            for row in self.looked_at(part).map(|at| self.row(at)) {
                 let mask = row.iter().fold(0, |mask, &item| mask | bits[item as usize]);
                 rows.masks.push(mask);
             }
@@ -171,9 +172,7 @@ impl<'a> Root<'a> {
             let end = (self.count() as usize).min((n + 1) * part);
             for (at, first) in (n * part..end).step_by(64).enumerate() {
                 for (basket, bit) in (first..end.min(first + 64)).zip(0..) {
-                    let basket =
-                        self.chosen.as_ref().map_or(basket, |chosen| chosen[basket] as usize);
-                    for &item in self.baskets.row(basket) {
+                    for &item in self.row(basket) {
                         word[map[item as usize] as usize] |= 1 << bit;
                     }
                 }
@@ -183,47 +182,4 @@ impl<'a> Root<'a> {
             Ok(())
         })
     }
-}
-
-/// Appends the basket `row` to a stream of rows, unless it adds to no pair's count.
-#[inline(always)]
-fn append_row(
-    row: &[u32],
-    map: &[u32],
-    shape: Shape,
-    cells: &mut Buffer<u32>,
-    stream: &mut Buffer<u32>,
-) {
-    let cells = cells.room(row.len() + LANES);
-    let mut len = 0;
-    for &item in row {
-        cells[len] = map[item as usize];
-        len += usize::from(cells[len] != DROPPED);
-    }
-    if len < 2 {
-        return;
-    }
-    let (marker, sorted) = stream.room(len + 1).split_first_mut().expect("room");
-    *marker = shape.columns;
-    if len > 8 * LANES {
-        sorted.copy_from_slice(&cells[..len]);
-        sorted.sort_unstable();
-    } else {
-        // A cell's place is the number of smaller cells. That takes no unpredictable branches.
-        cells[len..len + LANES].fill(DROPPED);
-        for first in (0..len).step_by(LANES) {
-            let lanes: [u32; LANES] = *cells[first..].first_chunk().expect("padding");
-            let mut places = [0u32; LANES];
-            for &other in &cells[..len] {
-                for lane in 0..LANES {
-                    places[lane] += u32::from(other < lanes[lane]);
-                }
-                keep_loop_rolled();
-            }
-            for (&cell, place) in cells[first..len].iter().zip(places) {
-                sorted[place as usize] = cell;
-            }
-        }
-    }
-    stream.commit(len + 1);
 }

@@ -10,8 +10,9 @@ use crate::search::plan::closed_node_cost;
 use crate::sink::Sizes;
 use crate::tidlist::kernels::ones;
 
-/// The nodes visited per level.
-const DRAWN: usize = 32;
+/// The nodes visited per level: usually, and at most.
+const DRAWN: usize = 24;
+const MOST_DRAWN: usize = 200;
 
 /// Sets of the same range of numbers, as rows of bits.
 pub struct BitMatrix {
@@ -120,29 +121,27 @@ impl<'a> Probe<'a> {
     fn go_deeper(&mut self) {
         let parents = std::mem::take(&mut self.level);
         let children: usize = parents.iter().map(|parent| parent.tail).sum();
-        let drawn = children.min(DRAWN);
-        self.weight *= children as f64 / drawn as f64;
-        for part in 0..drawn {
-            let mut at = self
-                .random
-                .u64((part * children / drawn) as u64..((part + 1) * children / drawn) as u64)
-                as usize;
-            for parent in &parents {
-                if at < parent.tail {
-                    self.visit(parent, at);
-                    break;
-                }
-                at -= parent.tail;
+        let (mut drawn, mut cost) = (0, 0.0);
+        // Where few nodes have children, it takes more draws to find some.
+        while drawn < children.min(MOST_DRAWN) && (drawn < DRAWN || self.level.len() < DRAWN / 4) {
+            let mut at =
+                if children <= DRAWN { drawn } else { self.random.u64(..children as u64) as usize };
+            let mut parents = parents
+                .iter()
+                .skip_while(|parent| at.checked_sub(parent.tail).map(|rest| at = rest).is_some());
+            let parent = parents.next().expect("a parent");
+            if parent.size + 1 + at >= self.limits.sizes.min {
+                cost += closed_node_cost(parent.columns.len(), parent.count);
+                self.visit(parent, at);
             }
+            drawn += 1;
         }
+        self.weight *= children as f64 / drawn as f64;
+        self.cost += self.weight * cost;
     }
 
     fn visit(&mut self, parent: &Parent, at: usize) {
         let (Limits { floor, sizes }, (own, count)) = (self.limits, parent.columns[at]);
-        if parent.size + 1 + at < sizes.min {
-            return;
-        }
-        self.cost += self.weight * closed_node_cost(parent.columns.len(), parent.count);
         let both = parent.baskets.iter().zip(self.matrix.row(own as usize));
         let baskets: Vec<_> = both.map(|(parent, own)| parent & own).collect();
         let passed = self.matrix.frequent(&parent.columns[at + 1..], &baskets, floor);

@@ -180,6 +180,58 @@ impl Bitmaps {
         })
     }
 
+    /// Whether one of `columns`, which start at position `first`, is in all of the `count` baskets
+    /// `among`. The first few of those rule out most columns, so wide bitmaps are seldom read far.
+    #[inline]
+    pub fn any_in_all(
+        &self,
+        cpu: Cpu,
+        among: &[u64],
+        (first, columns): (usize, &[Column]),
+        count: u32,
+    ) -> bool {
+        if self.width < LINE {
+            return self.any_frequent(cpu, among, (first, columns), count);
+        }
+        let (words, among) = (among, kernels::lines(among));
+        cpu.run(
+            #[inline(always)]
+            || {
+                let start = among.iter().position(|line| *line != [0; LINE]).unwrap_or(0);
+                'columns: for (source, column) in (first..).zip(columns) {
+                    if column.count < count {
+                        continue;
+                    }
+                    let lines = &kernels::lines(self.column(source))[start..];
+                    for (own, other) in among[start..].iter().zip(lines) {
+                        let mut missed = 0;
+                        for lane in 0..LINE {
+                            missed |= own[lane] & !other[lane];
+                        }
+                        if missed != 0 {
+                            continue 'columns;
+                        }
+                    }
+                    // Rows of a single item may have been dropped from the table.
+                    return self.view::<0>().weigh(cpu, words, words) >= count;
+                }
+                false
+            },
+        )
+    }
+
+    /// Sets `among` to the baskets that the columns `a` and `b` both hold.
+    #[inline]
+    pub fn holding_both(&self, cpu: Cpu, a: usize, b: usize, among: &mut Buffer<u64>) {
+        among.clear();
+        let room = among.room(self.width);
+        by_width!(cpu, self.width, W => {
+            let view = self.view::<W>();
+            combine::<W>(room, view.column(a), view.column(b), |a, b| a & b);
+        });
+        among.commit(self.width);
+    }
+
     /// How many of `columns`, from the first on, are together with column `at` in at least `floor`
     /// baskets. If all are, `common` holds those baskets, and their count is returned too.
     #[inline]

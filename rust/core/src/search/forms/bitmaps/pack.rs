@@ -60,7 +60,7 @@ impl Masks {
             let recent = &mut self.recent[hash as usize];
             (masks[kept], weights[kept]) = (mask, 0);
             let equal = (masks[*recent as usize] ^ mask) & key == 0;
-            let wanted = (mask & mask.wrapping_sub(1) != 0) & (mask & useful != 0);
+            let wanted = adds_to_a_pair(mask, useful);
             let target = std::hint::select_unpredictable(equal & wanted, *recent as usize, kept);
             masks[target] &= mask;
             weights[target] += weight;
@@ -70,6 +70,11 @@ impl Masks {
         self.masks.truncate(kept);
         self.weights.truncate(kept);
     }
+}
+
+#[inline(always)]
+fn adds_to_a_pair(mask: u64, useful: u64) -> bool {
+    (mask & mask.wrapping_sub(1) != 0) & (mask & useful != 0)
 }
 
 /// Scratch space for building narrow bitmaps.
@@ -105,6 +110,12 @@ impl Packer {
 
     /// Makes bitmaps of `self.rows`.
     pub fn pack(&mut self, cpu: Cpu, columns: usize, bitmaps: &mut Bitmaps) {
+        self.pack_group(cpu, 0, columns, bitmaps);
+    }
+
+    /// The same for a table of any number of `columns`, where the masks are those of one group of
+    /// 64. The groups come in order, all with the same weights.
+    pub fn pack_group(&mut self, cpu: Cpu, group: usize, columns: usize, bitmaps: &mut Bitmaps) {
         let top = best_top_shift(&self.rows.weights);
         self.placed.clear();
         self.shifts.clear();
@@ -129,8 +140,36 @@ impl Packer {
             }
             self.end_word(shift.into());
         }
-        let (out, width) = bitmaps.reset(&self.shifts, columns);
-        write_rows(cpu, &self.placed, out, width);
+        self.write_group(cpu, group, columns, bitmaps);
+    }
+
+    /// Makes bitmaps of rows of weight one, given the running XOR of their masks. Drops rows as
+    /// [`Masks::merge`] does.
+    pub fn pack_differences(
+        &mut self,
+        cpu: Cpu,
+        (columns, useful): (usize, u64),
+        bitmaps: &mut Bitmaps,
+    ) {
+        self.placed.clear();
+        self.shifts.clear();
+        let (room, mut kept) = (self.placed.room(self.rows.masks.len()), 0);
+        for pair in self.rows.masks.windows(2) {
+            room[kept] = pair[0] ^ pair[1];
+            kept += usize::from(adds_to_a_pair(pair[0] ^ pair[1], useful));
+        }
+        self.placed.commit(kept);
+        self.end_word(0);
+        self.write_group(cpu, 0, columns, bitmaps);
+    }
+
+    fn write_group(&self, cpu: Cpu, group: usize, columns: usize, bitmaps: &mut Bitmaps) {
+        if group == 0 {
+            bitmaps.reset(&self.shifts, columns);
+        }
+        let width = bitmaps.width();
+        let own = group * 64 * width..columns.min(group * 64 + 64) * width;
+        write_rows(cpu, &self.placed, &mut bitmaps.reshape(width, columns).1[own], width);
     }
 
     /// Like [`Bitmaps::project`], but with the rows outside column `at` removed.
@@ -153,12 +192,7 @@ impl Packer {
                 self.placed.extend(masks);
             });
             self.end_word(current);
-            if group == 0 {
-                child.reset(&self.shifts, columns.len());
-            }
-            let width = child.width();
-            let out = &mut child.reshape(width, columns.len()).1[group * 64 * width..];
-            write_rows(cpu, &self.placed, &mut out[..some.len() * width], width);
+            self.write_group(cpu, group, columns.len(), child);
         }
     }
 

@@ -1,0 +1,212 @@
+//! Builds the first table as a forest.
+
+use rayon::prelude::*;
+
+use super::heads::{Grouped, Pairs, keys};
+use super::{Forest, Nodes, Tree};
+use crate::runtime::buffer::Buffer;
+use crate::search::forms::Shape;
+use crate::search::forms::root::Root;
+use crate::tidlist::Column;
+use crate::{Control, Flow};
+
+/// A tree is for about this many baskets, unless that would make more than [`MOST_TREES`]. Its
+/// size affects later plans, and so must not depend on the number of threads.
+const BASKETS_PER_TREE: usize = 1 << 16;
+const MOST_TREES: usize = 32;
+const NODE_BYTES: usize = 20;
+
+/// Some baskets with the same common columns.
+struct Head<'a> {
+    columns: &'a [u32],
+    baskets: u32,
+    /// As in [`Grouped::rare`].
+    rare: &'a [u16],
+}
+
+impl Forest {
+    /// The baskets of `root`, with the columns from `cut` on as the rare ones. No count below
+    /// `floor` will matter, and if `pairs_only`, none of more than two items.
+    pub fn new(
+        root: &Root,
+        (columns, shape): (&[Column], Shape),
+        cut: u32,
+        (floor, pairs_only): (u32, bool),
+        control: &Control,
+    ) -> Flow<Self> {
+        let (keys, rare) = (keys(root, columns, cut), &columns[cut as usize..]);
+        let rare_cells: usize = rare.iter().map(|column| column.count as usize).sum();
+        control.afford(4 * rare_cells as u64 + 8 * u64::from(root.count()))?;
+        let shares = root.shares();
+        let parts = shares.par_iter().map(|share| {
+            let share = (share.clone(), rare_cells / shares.len() * 9 / 8);
+            Grouped::new(root, share, &keys, Pairs::new(cut, rare.len()), control)
+        });
+        let mut parts: Vec<_> = parts.collect::<Flow<_>>()?;
+        let pairs = parts.iter_mut().filter_map(|part| part.pairs.take()).reduce(Pairs::merged);
+        let is_lone =
+            |pairs: &Pairs, a| pairs_only || (0..rare.len()).all(|b| pairs.count(a, b) < floor);
+        let lone = (0..rare.len()).into_par_iter().with_min_len(64);
+        let lone = lone.map(|at| pairs.as_ref().is_some_and(|pairs| is_lone(pairs, at)));
+        let lone: Vec<_> = lone.collect();
+
+        let examples = || parts.iter().flat_map(|part| &part.groups).map(|group| group.example);
+        let head_cells: usize = examples().map(|basket| root.row(basket as usize).len()).sum();
+        control.afford((NODE_BYTES * (head_cells + rare_cells)) as u64)?;
+        let map = root.map(&columns[..cut as usize], cut, |at| at);
+        let mut cells: Vec<_> = parts.iter().map(|_| Vec::new()).collect();
+        let heads = parts.par_iter().zip(&mut cells);
+        let heads = heads.map(|(part, cells)| heads_of(root, part, (&map, cut), cells, control));
+        let mut heads: Vec<_> = heads.collect::<Flow<Vec<_>>>()?.into_iter().flatten().collect();
+        heads.par_sort_unstable_by_key(|head| head.columns);
+
+        let trees = in_parts(&heads, root.count() as usize).into_par_iter().map(|heads| {
+            let mut tree = Tree { nodes: nodes_of(heads, cut, &lone, control)?, ..Tree::default() };
+            tree.index(shape);
+            Ok(tree)
+        });
+        Ok(Self { trees: trees.collect::<Flow<_>>()?, rare_pairs: pairs.filter(|_| pairs_only) })
+    }
+}
+
+/// The head of each group, with its columns kept in `cells`. Other items map to `cut`.
+fn heads_of<'a>(
+    root: &Root,
+    part: &'a Grouped,
+    (map, cut): (&[u32], u32),
+    cells: &'a mut Vec<u32>,
+    control: &Control,
+) -> Flow<Vec<Head<'a>>> {
+    let mut lengths = Vec::with_capacity(part.groups.len());
+    for group in &part.groups {
+        control.check()?;
+        let (start, items) = (cells.len(), root.row(group.example as usize));
+        cells.extend(items.iter().map(|&item| map[item as usize]).filter(|&at| at < cut));
+        cells[start..].sort_unstable();
+        lengths.push(cells.len() - start);
+    }
+    let mut cells = &cells[..];
+    let heads = part.groups.iter().zip(lengths).map(|(group, length)| Head {
+        columns: cells.split_off(..length).expect("cells"),
+        baskets: group.baskets,
+        rare: &part.rare[group.rare.clone()],
+    });
+    Ok(heads.collect())
+}
+
+/// Cuts the heads of `total` baskets into a part for each tree. Equal heads stay together.
+fn in_parts<'a, 'b>(mut heads: &'a [Head<'b>], total: usize) -> Vec<&'a [Head<'b>]> {
+    let (enough, mut parts) = (BASKETS_PER_TREE.max(total / MOST_TREES), Vec::new());
+    while !heads.is_empty() {
+        let (mut len, mut baskets) = (0, 0);
+        while len < heads.len()
+            && (baskets < enough || heads[len].columns == heads[len - 1].columns)
+        {
+            baskets += heads[len].baskets as usize;
+            len += 1;
+        }
+        parts.extend(heads.split_off(..len));
+    }
+    parts
+}
+
+/// The tree of these heads, which are in order, and of their baskets' rare columns.
+fn nodes_of(heads: &[Head], cut: u32, lone: &[bool], control: &Control) -> Flow<Nodes> {
+    let mut paths = Paths::default();
+    paths.nodes.reset();
+    let mut rare = RareColumns { counts: vec![0; lone.len()], ..RareColumns::default() };
+    for equal in heads.chunk_by(|a, b| a.columns == b.columns) {
+        control.check()?;
+        let depth = equal[0].columns.len();
+        paths.go_to(0, equal[0].columns.iter().copied());
+        rare.joined.clear();
+        rare.rows.clear();
+        equal.iter().for_each(|head| rare.add(head.rare, lone));
+        let end = paths.last();
+        for &at in rare.counted.iter() {
+            let count = std::mem::take(&mut rare.counts[usize::from(at)]);
+            paths.nodes.push(cut + u32::from(at), end, count);
+        }
+        rare.counted.clear();
+        let row = |&(start, end): &(usize, usize)| &rare.joined[start..end];
+        paths.baskets +=
+            equal.iter().map(|head| head.baskets).sum::<u32>() - rare.rows.len() as u32;
+        rare.rows.par_sort_unstable_by_key(row);
+        for columns in rare.rows.iter().map(row) {
+            paths.go_to(depth, columns.iter().map(|&at| cut + u32::from(at)));
+            paths.baskets += 1;
+        }
+    }
+    paths.go_to(0, [].into_iter());
+    Ok(paths.nodes)
+}
+
+/// The rare columns of the baskets of one head.
+#[derive(Default)]
+struct RareColumns {
+    /// The count of each lone column, and the columns that have one.
+    counts: Vec<u32>,
+    counted: Buffer<u16>,
+    /// The other columns of each basket that has any, in ascending order, and where they are.
+    joined: Buffer<u16>,
+    rows: Vec<(usize, usize)>,
+}
+
+impl RareColumns {
+    fn add(&mut self, mut cells: &[u16], lone: &[bool]) {
+        while let [len, rest @ ..] = cells {
+            let (row, start);
+            ((row, cells), start) = (rest.split_at(usize::from(*len)), self.joined.len());
+            let (counted, mut new) = (self.counted.room(row.len()), 0);
+            for &at in row {
+                if lone[usize::from(at)] {
+                    counted[new] = at;
+                    new += usize::from(self.counts[usize::from(at)] == 0);
+                    self.counts[usize::from(at)] += 1;
+                } else {
+                    self.joined.push(at);
+                }
+            }
+            self.counted.commit(new);
+            if self.joined.len() > start {
+                self.joined[start..].sort_unstable();
+                self.rows.push((start, self.joined.len()));
+            }
+        }
+    }
+}
+
+/// Makes a tree of paths that come in order.
+#[derive(Default)]
+struct Paths {
+    nodes: Nodes,
+    /// The nodes of the current path. Until it is left, a node's weight is `baskets` at its start.
+    open: Vec<u32>,
+    /// The number of baskets so far. Adding to it adds to the weights of the current path.
+    baskets: u32,
+}
+
+impl Paths {
+    fn last(&self) -> u32 {
+        self.open.last().map_or(0, |&node| node)
+    }
+
+    /// Replaces the current path from `depth` on by `columns`, sharing what nodes it can.
+    #[inline]
+    fn go_to(&mut self, mut depth: usize, columns: impl Iterator<Item = u32>) {
+        let mut columns = columns.peekable();
+        while let Some(&node) = self.open.get(depth)
+            && columns.next_if_eq(&self.nodes.columns[node as usize]).is_some()
+        {
+            depth += 1;
+        }
+        for node in self.open.drain(depth..) {
+            let weight = &mut self.nodes.weights[node as usize];
+            *weight = self.baskets - *weight;
+        }
+        for column in columns {
+            let node = self.nodes.push(column, self.last(), self.baskets);
+            self.open.push(node);
+        }
+    }
+}
