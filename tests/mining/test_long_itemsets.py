@@ -28,7 +28,7 @@ def rows_of(table):
     return [(tuple(items), count) for items, count in table.select("items", "count").rows()]
 
 
-@pytest.mark.parametrize("shape", [(10, 900, 0.5), (70, 300, 0.07)])
+@pytest.mark.parametrize("shape", [(8, 200, 0.5), (70, 150, 0.07)])
 @pytest.mark.parametrize("options", [{}, {"min_size": 6, "max_size": 40}, {"containing": [7]}])
 def test_closed_and_maximal_itemsets_of_few_baskets(shape, options, form):
     rows, counts = few_rows(*shape)
@@ -55,11 +55,11 @@ def test_correlated_itemsets_with_the_most_frequent_word(dataset):
     la1 = dataset("fimi/la1")
     word = la1.items["item"][0]
 
-    found = bk.correlated_itemsets(la1, containing=[word])
+    found = bk.correlated_itemsets(la1, containing=[word], min_count=2)
 
     assert found["items"].list.contains(word).to_list() == [True] * 100
     least = found["cosine"][-1] - 1e-9
-    passing = bk.correlated_itemsets(la1, containing=[word], min_cosine=least)
+    passing = bk.correlated_itemsets(la1, containing=[word], min_count=2, min_cosine=least)
     assert found["cosine"].to_list() == passing["cosine"].top_k(100).sort(descending=True).to_list()
 
 

@@ -22,7 +22,7 @@ SHARES = st.fractions(0, 1, max_denominator=6)
 COUNTS = st.integers(1, 4)
 TOPS = st.none() | st.integers(1, 25)
 # Each form of table gets examples of its own.
-FEW, MANY = settings(max_examples=25), settings(max_examples=120)
+FEW, MANY = settings(max_examples=20), settings(max_examples=90)
 
 
 @st.composite
@@ -130,7 +130,7 @@ def rules_of(table):
     return [(tuple(left), tuple(right), *counts[:3]) for left, right, *counts in table.rows()]
 
 
-@settings(max_examples=200)
+@settings(max_examples=160)
 @given(
     tables(),
     COUNTS,

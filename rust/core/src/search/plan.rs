@@ -3,6 +3,7 @@
 //! Costs are in CPU cycles, fitted on the benchmark. The choice between rows and bitmaps affects
 //! the order of results, so it depends on item counts only: never on threads or the CPU.
 
+use super::forms::Shape;
 use super::forms::bitmaps::BLOCK;
 use super::walk::{Descent, Passed};
 use crate::tidlist::Column;
@@ -73,6 +74,8 @@ const ADDED_ROW: f64 = 2.5;
 const NODE: f64 = 200.0;
 const ROW: f64 = 30.0;
 const CELL: f64 = 3.0;
+/// To drop useless rows, for each cell.
+const DROPPED_CELL: f64 = 2.0;
 /// To repack 64 columns, for each word read, and for each row kept.
 const REPACK: f64 = 1500.0;
 const REPACKED_WORD: f64 = 50.0;
@@ -101,6 +104,13 @@ fn crosswise(words: f64, columns: f64, rows: f64) -> f64 {
 #[inline]
 pub fn counts_crosswise(width: usize, columns: usize, count: u32) -> bool {
     crosswise(width as f64, columns as f64, count.into()) < pairwise(width as f64, columns as f64)
+}
+
+/// Whether bitmaps made from a stream of `cells` should keep the `rows` that add to no count.
+/// Dropping those takes two more passes, and pays only if the children have much to count.
+pub fn keeps_all_rows(cells: usize, rows: usize, shape: Shape) -> bool {
+    let pairs = f64::from(shape.tail) * f64::from(shape.columns);
+    rows <= 64 || pairs * (rows / 64) as f64 * WORD < DROPPED_CELL * cells as f64
 }
 
 /// To visit a child in a closed search of bitmaps, where its parent has `count` baskets.

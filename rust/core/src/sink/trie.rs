@@ -113,13 +113,20 @@ impl<'a> TrieSink<'a> {
         self.needs_whole_path = true;
     }
 
+    fn is_far_too_long(&self, path: &Path) -> bool {
+        path.len() - 4 >= self.sizes.max
+    }
+
     /// Takes a path with too many optional items, by fixing each subset of all but the last few.
     #[cold]
     fn take_in_parts(&mut self, path: &Path, count: u32) -> Flow {
         let (itemsets, items) = path.amount(self.sizes);
         self.pieces.budget.foresee(itemsets, bytes(itemsets, items))?;
         let optional: Vec<_> = path.optional_items().collect();
-        let (excess, kept) = optional.split_at(optional.len() - MAX_OPTIONAL);
+        // The decoder makes every subset of a step's optional items, even if few have a wanted size.
+        let few_fit = self.is_far_too_long(path) || path.fixed() + 3 < self.sizes.min;
+        let kept = if few_fit { 0 } else { MAX_OPTIONAL };
+        let (excess, kept) = optional.split_at(optional.len() - kept);
         let mut part = Path::of(&path.items().collect::<Vec<_>>());
         kept.iter().for_each(|&item| part.push_optional(item));
         self.needs_whole_path = true;
@@ -145,7 +152,7 @@ impl<'a> TrieSink<'a> {
 impl Sink for TrieSink<'_> {
     #[inline(always)]
     fn take(&mut self, path: &mut Path, count: u32) -> Flow {
-        if path.optional() > MAX_OPTIONAL {
+        if path.optional() > 4 && (path.optional() > MAX_OPTIONAL || self.is_far_too_long(path)) {
             return self.take_in_parts(path, count);
         }
         let (itemsets, items) = path.amount(self.sizes);

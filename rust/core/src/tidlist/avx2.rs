@@ -154,3 +154,79 @@ pub unsafe fn close_up(cells: [u32; 8]) -> ([u32; 8], usize) {
         (cast(_mm256_permutevar8x32_epi32(cast(cells), lanes)), dropped.count_zeros() as usize)
     }
 }
+
+/// Sorts the first `len` cells, by a bitonic network. The other lanes count as the largest value.
+///
+/// # Safety
+/// The CPU must have AVX2.
+#[inline(always)]
+pub unsafe fn sort(cells: &[u16; 32], len: usize, sorted: &mut [u16; 32]) {
+    const NUMBERS: [[i16; 16]; 2] = [
+        [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16],
+        [17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32],
+    ];
+    // SAFETY: the caller vouches for the instructions, and none of them touches memory.
+    unsafe {
+        let ([low, high], limit) = (cast::<_, [__m256i; 2]>(*cells), _mm256_set1_epi16(len as i16));
+        let low = sort_lanes(_mm256_or_si256(low, _mm256_cmpgt_epi16(cast(NUMBERS[0]), limit)));
+        if len <= 16 {
+            return sorted[..16].copy_from_slice(&cast::<_, [u16; 16]>(low));
+        }
+        let high = sort_lanes(_mm256_or_si256(high, _mm256_cmpgt_epi16(cast(NUMBERS[1]), limit)));
+        let high = partners::<15>(high);
+        let mut halves = [_mm256_min_epu16(low, high), _mm256_max_epu16(low, high)];
+        for half in &mut halves {
+            *half = order::<1>(order::<2>(order::<4>(order::<8>(*half))));
+        }
+        *sorted = cast(halves);
+    }
+}
+
+#[inline(always)]
+unsafe fn sort_lanes(lanes: __m256i) -> __m256i {
+    // SAFETY: the caller vouches for the instructions.
+    unsafe {
+        let fours = order::<1>(order::<3>(order::<1>(lanes)));
+        let eights = order::<1>(order::<2>(order::<7>(fours)));
+        order::<1>(order::<2>(order::<4>(order::<15>(eights))))
+    }
+}
+
+/// Gives each of 16 lanes the value of the lane whose number differs by the bits of `FLIP`.
+#[inline(always)]
+unsafe fn partners<const FLIP: usize>(mut lanes: __m256i) -> __m256i {
+    let sources = const {
+        let (mut sources, mut byte) = ([0u8; 32], 0);
+        while byte < 32 {
+            sources[byte] = (byte ^ (2 * FLIP)) as u8 % 16;
+            byte += 1;
+        }
+        sources
+    };
+    // SAFETY: the caller vouches for the instructions, and none of them touches memory.
+    unsafe {
+        if FLIP >= 8 {
+            lanes = _mm256_permute4x64_epi64::<0x4E>(lanes);
+        }
+        _mm256_shuffle_epi8(lanes, cast(sources))
+    }
+}
+
+/// Puts the smaller of each two [`partners`] in the lower lane.
+#[inline(always)]
+unsafe fn order<const FLIP: usize>(lanes: __m256i) -> __m256i {
+    let upper = const {
+        let (mut upper, mut lane) = ([0u16; 16], 0);
+        while lane < 16 {
+            upper[lane] = if lane ^ FLIP < lane { u16::MAX } else { 0 };
+            lane += 1;
+        }
+        upper
+    };
+    // SAFETY: the caller vouches for the instructions, and none of them touches memory.
+    unsafe {
+        let other = partners::<FLIP>(lanes);
+        let (smaller, larger) = (_mm256_min_epu16(lanes, other), _mm256_max_epu16(lanes, other));
+        _mm256_blendv_epi8(smaller, larger, cast(upper))
+    }
+}

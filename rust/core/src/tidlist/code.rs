@@ -2,14 +2,15 @@
 
 use std::hash::Hash;
 
+use bytemuck::Pod;
 use num_traits::{AsPrimitive, PrimInt};
 
 /// An integer with room for every item code or column, and a larger value. The narrower, the faster.
-pub trait Code: PrimInt + Default + Hash + Into<u32> + Send + Sync + 'static {
+pub trait Code: PrimInt + Default + Hash + Pod + Into<u32> + Send + Sync + 'static {
     fn of(item: u32) -> Self;
 }
 
-impl<C: PrimInt + Default + Hash + Into<u32> + Send + Sync + 'static> Code for C
+impl<C: PrimInt + Default + Hash + Pod + Into<u32> + Send + Sync + 'static> Code for C
 where
     u32: AsPrimitive<C>,
 {

@@ -8,7 +8,9 @@ mod code;
 mod column;
 mod cpu;
 pub mod kernels;
+mod sort;
 
 pub use code::Code;
 pub use column::Column;
 pub use cpu::{Cpu, prefetch};
+pub use sort::{SORT_PADDING, sort_row};

@@ -133,7 +133,7 @@ impl Walker<'_> {
                 self.gathered.write_rows(cpu, columns, shape, &mut child.blocks)
             }
             (Form::Rows, Form::Bitmaps) => {
-                self.gathered.write_bitmaps(cpu, (columns, shape), packer, bitmaps)
+                self.gathered.write_bitmaps(cpu, (columns, shape), bitmaps)
             }
             (Form::Tree, Form::Tree) => self.branches.write_tree(columns, shape, &mut child.forest),
             (Form::Tree, Form::Bitmaps) => {

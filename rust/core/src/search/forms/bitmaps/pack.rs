@@ -143,26 +143,6 @@ impl Packer {
         self.write_group(cpu, group, columns, bitmaps);
     }
 
-    /// Makes bitmaps of rows of weight one, given the running XOR of their masks. Drops rows as
-    /// [`Masks::merge`] does.
-    pub fn pack_differences(
-        &mut self,
-        cpu: Cpu,
-        (columns, useful): (usize, u64),
-        bitmaps: &mut Bitmaps,
-    ) {
-        self.placed.clear();
-        self.shifts.clear();
-        let (room, mut kept) = (self.placed.room(self.rows.masks.len()), 0);
-        for pair in self.rows.masks.windows(2) {
-            room[kept] = pair[0] ^ pair[1];
-            kept += usize::from(adds_to_a_pair(pair[0] ^ pair[1], useful));
-        }
-        self.placed.commit(kept);
-        self.end_word(0);
-        self.write_group(cpu, 0, columns, bitmaps);
-    }
-
     fn write_group(&self, cpu: Cpu, group: usize, columns: usize, bitmaps: &mut Bitmaps) {
         if group == 0 {
             bitmaps.reset(&self.shifts, columns);

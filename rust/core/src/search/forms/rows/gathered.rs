@@ -2,16 +2,14 @@
 
 use std::hint::select_unpredictable as select;
 
-use super::{Blocks, MARKERS, Rows, for_each_unrolled};
+use super::{Blocks, MARKERS, Rows, find_markers, for_each_unrolled};
 use crate::runtime::buffer::{Buffer, LANES, copy_row};
 use crate::search::forms::Shape;
-use crate::search::forms::bitmaps::{Bitmaps, Packer};
+use crate::search::forms::bitmaps::Bitmaps;
 use crate::search::forms::column_counts::ColumnCounts;
-use crate::tidlist::kernels::{DROPPED, at_least, renumber, widened};
+use crate::search::plan::keeps_all_rows;
+use crate::tidlist::kernels::{DROPPED, renumber};
 use crate::tidlist::{Code, Column, Cpu};
-
-/// From this many cells on, a few columns become bitmaps faster by way of masks.
-const MASKED_FROM: usize = 1024;
 
 /// One node's baskets in row form, and the scratch space to count and project them.
 #[derive(Default)]
@@ -43,7 +41,7 @@ impl Gathered {
 
     /// Lists those of `columns`, the first of the table, that are in at least `floor` baskets.
     pub fn count(
-        &self,
+        &mut self,
         cpu: Cpu,
         (columns, floor): (&[Column], u32),
         counts: &mut ColumnCounts,
@@ -76,14 +74,11 @@ impl Gathered {
         &mut self,
         cpu: Cpu,
         (columns, shape): (&[Column], Shape),
-        packer: &mut Packer,
         bitmaps: &mut Bitmaps,
     ) {
         with_stream!(self, stream => {
-            if columns.len() <= 64 && stream.cells.len() >= MASKED_FROM && !stream.weighted {
-                stream.running_masks(columns, &mut packer.rows.masks);
-                let useful = u64::MAX >> (64 - shape.tail);
-                return packer.pack_differences(cpu, (columns.len(), useful), bitmaps);
+            if !stream.weighted && keeps_all_rows(stream.cells.len(), stream.rows, shape) {
+                return stream.write_all_rows(columns, bitmaps);
             }
             stream.project(cpu, columns, shape);
             stream.projected.write_bitmaps(shape, &mut stream.shifts, bitmaps);
@@ -97,14 +92,16 @@ struct Stream<C> {
     /// The first marker.
     columns: u32,
     weighted: bool,
+    /// The number of rows of weight one, once they have been counted.
+    rows: usize,
     /// Where each row starts, once the cells have been renumbered.
     starts: Buffer<u32>,
     projected: Rows<C>,
     shifts: Vec<u64>,
     /// All [`DROPPED`] between calls.
     map: Vec<u32>,
-    /// All zero between calls.
-    bits: Vec<u64>,
+    /// For each column, its bits in 64 rows.
+    words: Vec<u64>,
 }
 
 impl<C: Code> Stream<C> {
@@ -127,7 +124,7 @@ impl<C: Code> Stream<C> {
         );
     }
 
-    fn count(&self, counts: &mut ColumnCounts) {
+    fn count(&mut self, counts: &mut ColumnCounts) {
         let marker = self.columns;
         let counts = counts.at_least(marker as usize + MARKERS);
         if self.weighted {
@@ -139,6 +136,7 @@ impl<C: Code> Stream<C> {
         } else {
             for_each_unrolled(&self.cells, |cell| counts[cell as usize] += 1);
         }
+        self.rows = counts[marker as usize] as usize;
         counts[marker as usize..][..MARKERS].fill(0);
     }
 
@@ -155,26 +153,29 @@ impl<C: Code> Stream<C> {
         reached[1..].partition_point(|&count| count >= floor)
     }
 
-    /// Sets `masks` to the XOR of the bits of `columns` in all cells before each marker, and in
-    /// all cells. Two neighbours then differ by the mask of a row.
-    fn running_masks(&mut self, columns: &[Column], masks: &mut Buffer<u64>) {
+    /// Writes all rows, which must have no weights, as bitmaps of `columns`, in one pass.
+    fn write_all_rows(&mut self, columns: &[Column], bitmaps: &mut Bitmaps) {
         let marker = self.columns;
-        self.bits.resize(self.bits.len().max(marker as usize + 1), 0);
-        let bits = &mut self.bits[..];
-        (columns.iter().zip(0..)).for_each(|(column, to)| bits[column.source as usize] = 1 << to);
-        masks.clear();
-        let mut running = 0;
-        for cells in self.cells.chunks(MASKED_FROM) {
-            let (room, mut rows) = (masks.room(MASKED_FROM), 0);
-            for_each_unrolled(cells, |cell| {
-                running ^= bits[cell as usize];
-                room[rows % MASKED_FROM] = running;
-                rows += usize::from(cell >= marker);
-            });
-            masks.commit(rows);
+        self.shifts.clear();
+        self.shifts.resize(self.rows.div_ceil(64), 0);
+        let (bits, width) = bitmaps.reset(&self.shifts, columns.len());
+        self.words.resize(self.words.len().max(marker as usize + 1), 0);
+        let (words, mut cells) = (&mut self.words[..], self.cells.iter());
+        columns.iter().for_each(|column| words[column.source as usize] = 0);
+        cells.next();
+        for at in 0..self.shifts.len() {
+            let mut bit = 1u64;
+            for cell in cells.by_ref().map(|&cell| cell.into()) {
+                words[cell as usize] |= bit;
+                bit <<= u32::from(cell >= marker);
+                if bit == 0 {
+                    break;
+                }
+            }
+            for (column, bitmap) in columns.iter().zip(bits.chunks_exact_mut(width)) {
+                bitmap[at] = std::mem::take(&mut words[column.source as usize]);
+            }
         }
-        masks.push(running);
-        columns.iter().for_each(|column| bits[column.source as usize] = 0);
     }
 
     fn write_rows(
@@ -188,7 +189,7 @@ impl<C: Code> Stream<C> {
         std::mem::swap(&mut self.projected, &mut blocks[0]);
         self.project(cpu, columns, shape);
         std::mem::swap(&mut self.projected, &mut blocks[0]);
-        blocks[0].index(shape);
+        blocks[0].index(cpu, shape);
     }
 
     /// Moves the rows to `self.projected`, renumbered to `columns`. Drops the other columns, and
@@ -228,22 +229,7 @@ fn keep_useful_rows<C: Code>(
     starts: &mut Buffer<u32>,
     out: &mut Buffer<C>,
 ) {
-    starts.clear();
-    for (chunk, first) in cells.as_chunks::<16>().0.iter().zip((0..).step_by(16)) {
-        // Writing more positions than there are saves an unpredictable branch.
-        let mut bits = at_least(cpu, &widened(chunk), shape.columns);
-        let found = bits.count_ones() as usize;
-        for slots in starts.room(16).as_chunks_mut::<8>().0 {
-            for slot in slots {
-                *slot = first + bits.trailing_zeros();
-                bits &= bits.wrapping_sub(1);
-            }
-            if bits == 0 {
-                break;
-            }
-        }
-        starts.commit(found);
-    }
+    find_markers(cpu, cells, shape.columns, starts);
     out.clear();
     let (room, mut end) = (out.room(cells.len()), 0);
     for row in starts.windows(2) {

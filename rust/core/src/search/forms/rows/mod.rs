@@ -15,10 +15,15 @@ pub use gathered::Gathered;
 use super::Shape;
 use super::bitmaps::Bitmaps;
 use crate::runtime::buffer::{Buffer, LANES, copy_row};
-use crate::tidlist::{Code, prefetch};
+use crate::tidlist::kernels::{at_least, widened};
+use crate::tidlist::{Code, Cpu, prefetch};
 
 /// How many different markers there are.
 const MARKERS: usize = 32;
+/// How many cells or rows ahead memory is requested.
+const AHEAD: usize = 32;
+/// Up to this many occurrences stay in the cache anyway.
+const CACHED: usize = 1 << 17;
 
 /// The blocks of a table. Cells have 16 bits if the first table's columns and markers fit, which
 /// halves what is read from memory. The other list is empty.
@@ -34,46 +39,75 @@ struct Rows<C> {
     stream: Buffer<C>,
     /// Whether any row weighs more than one.
     weighted: bool,
+    /// Where each row starts, if a node needs whole rows.
+    row_starts: Buffer<u32>,
+    /// Where the occurrences of each column start.
     starts: Vec<u32>,
     occurrences: Buffer<Occurrence>,
 }
 
 impl<C: Code> Rows<C> {
     /// Lists the rows of each tail column, once the stream is complete.
-    fn index(&mut self, shape: Shape) {
+    fn index(&mut self, cpu: Cpu, shape: Shape) {
+        let len = self.stream.len();
+        self.stream.push(C::of(shape.columns));
+        self.stream.extend(&[C::zero(); AHEAD]);
+        let (padded, stream, rows) = (&self.stream[..], &self.stream[..len], &mut self.row_starts);
+        if shape.whole_rows {
+            cpu.run(
+                #[inline(always)]
+                || find_markers(cpu, padded, shape.columns, rows),
+            );
+        }
+        // Among many passed items, it pays to look at the beginning of each row only.
+        let by_row = shape.whole_rows && shape.columns - shape.tail > shape.tail / 4;
+        let tail_of = |row: &[u32]| {
+            let cells = padded[row[0] as usize + 1..].iter().map(|&cell| cell.into());
+            cells.take_while(|&cell| cell < shape.tail)
+        };
+
         // Markers and passed items share a last list, which is written over and over.
         let unlisted = shape.tail as usize;
         self.starts.clear();
         self.starts.resize(unlisted + 3, 0);
         let lengths = &mut self.starts[2..=unlisted + 2];
-        for_each_unrolled(&self.stream, |cell| lengths[unlisted.min(cell as usize)] += 1);
+        match by_row {
+            true => rows.windows(2).flat_map(tail_of).for_each(|cell| lengths[cell as usize] += 1),
+            false => for_each_unrolled(stream, |cell| lengths[unlisted.min(cell as usize)] += 1),
+        }
         for list in 2..unlisted + 2 {
             self.starts[list] += self.starts[list - 1];
         }
-        let len = self.starts[unlisted + 1] as usize;
+        let listed = self.starts[unlisted + 1] as usize;
         self.occurrences.clear();
-        let (room, next) = (self.occurrences.room(len + 1), &mut self.starts[1..]);
-        let mut list = |cell: u32, start: u32, len: usize| {
+        let (room, next) = (self.occurrences.room(listed + 1), &mut self.starts[1..=unlisted + 1]);
+        let mut list = |cell: u32, ahead: u32, start: u32, len: u32| {
             let list = unlisted.min(cell as usize);
-            room[next[list] as usize] = Occurrence { start, len: len.min(LONG) as u8 };
+            if listed > CACHED {
+                prefetch(room, next[unlisted.min(ahead as usize)] as usize + 1);
+            }
+            room[next[list] as usize] = Occurrence { start, len: len.min(LONG as u32) as u8 };
             next[list] += u32::from(list < unlisted);
         };
-        let mut start = 0;
-        if shape.whole_rows {
-            for row in self.stream.chunk_by(|_, &cell| cell.into() < shape.columns) {
-                let tail =
-                    row[1..].iter().map(|&cell| cell.into()).take_while(|&cell| cell < shape.tail);
-                tail.for_each(|cell| list(cell, start, row.len()));
-                start += row.len() as u32;
+        let cells = stream.iter().zip(&padded[AHEAD..]).map(|(&a, &b)| (a.into(), b.into()));
+        if by_row {
+            for row in rows.windows(2) {
+                tail_of(row).for_each(|cell| list(cell, cell, row[0], row[1] - row[0]));
+            }
+        } else if shape.whole_rows {
+            let (rows, mut row) = (&rows[..], 0);
+            for (cell, ahead) in cells {
+                row += usize::from(cell >= shape.columns);
+                list(cell, ahead, rows[row - 1], rows[row] - rows[row - 1]);
             }
         } else {
-            for (cell, at) in self.stream.iter().map(|&cell| cell.into()).zip(0..) {
+            let mut start = 0;
+            for ((cell, ahead), at) in cells.zip(0..) {
                 start = select(cell >= shape.columns, at, start);
-                list(cell, start, (at - start) as usize);
+                list(cell, ahead, start, at - start);
             }
         }
-        self.occurrences.commit(len);
-        self.stream.extend(&[C::of(shape.columns); LANES]);
+        self.occurrences.commit(listed);
     }
 
     /// Writes the rows as bitmaps. One more column, after the last, holds all rows.
@@ -119,13 +153,14 @@ impl<C: Code> Rows<C> {
     fn gather(&self, at: usize, bound: C, out: &mut Buffer<C>) {
         let stream = &self.stream[..];
         let rows = &self.occurrences[self.starts[at] as usize..self.starts[at + 1] as usize];
+        rows.iter().take(AHEAD).for_each(|row| prefetch(stream, row.start as usize));
         let mut cells = 0;
         for row in rows {
             cells += row.cells(stream, bound);
         }
         let (room, mut end) = (out.room(cells + LANES), 0);
         for (at, row) in rows.iter().enumerate() {
-            let ahead = rows.get(at + 24).unwrap_or(row).start as usize;
+            let ahead = rows.get(at + AHEAD).unwrap_or(row).start as usize;
             prefetch(stream, ahead);
             prefetch(stream, ahead + LANES - 1);
             let (from, len) = (&stream[row.start as usize..], row.cells(stream, bound));
@@ -176,5 +211,26 @@ fn for_each_unrolled<C: Code>(cells: &[C], mut visit: impl FnMut(u32)) {
     }
     for &cell in rest {
         visit(cell.into());
+    }
+}
+
+/// Sets `starts` to the positions of the markers. [`LANES`] other cells must follow the last.
+#[inline(always)]
+fn find_markers<C: Code>(cpu: Cpu, cells: &[C], marker: u32, starts: &mut Buffer<u32>) {
+    starts.clear();
+    for (chunk, first) in cells.as_chunks::<16>().0.iter().zip((0..).step_by(16)) {
+        // Writing more positions than there are saves an unpredictable branch.
+        let mut bits = at_least(cpu, &widened(chunk), marker);
+        let found = bits.count_ones() as usize;
+        for slots in starts.room(16).as_chunks_mut::<8>().0 {
+            for slot in slots {
+                *slot = first + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+        starts.commit(found);
     }
 }

@@ -1,5 +1,8 @@
 //! Builds the first table as a forest.
 
+use std::hint::select_unpredictable as select;
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::heads::{Grouped, Pairs, keys};
@@ -115,6 +118,7 @@ fn nodes_of(heads: &[Head], cut: u32, lone: &[bool], control: &Control) -> Flow<
     let mut paths = Paths::default();
     paths.nodes.reset();
     let mut rare = RareColumns { counts: vec![0; lone.len()], ..RareColumns::default() };
+    rare.counts.push(1);
     for equal in heads.chunk_by(|a, b| a.columns == b.columns) {
         control.check()?;
         let depth = equal[0].columns.len();
@@ -125,16 +129,17 @@ fn nodes_of(heads: &[Head], cut: u32, lone: &[bool], control: &Control) -> Flow<
         let end = paths.last();
         for &at in rare.counted.iter() {
             let count = std::mem::take(&mut rare.counts[usize::from(at)]);
-            paths.nodes.push(cut + u32::from(at), end, count);
+            if lone[usize::from(at)] {
+                paths.nodes.push(cut + u32::from(at), end, count);
+            }
         }
         rare.counted.clear();
-        let row = |&(start, end): &(usize, usize)| &rare.joined[start..end];
-        paths.baskets +=
-            equal.iter().map(|head| head.baskets).sum::<u32>() - rare.rows.len() as u32;
-        rare.rows.par_sort_unstable_by_key(row);
-        for columns in rare.rows.iter().map(row) {
-            paths.go_to(depth, columns.iter().map(|&at| cut + u32::from(at)));
-            paths.baskets += 1;
+        let going_on: u32 = rare.rows.iter().map(|&(_, times)| times).sum();
+        paths.baskets += equal.iter().map(|head| head.baskets).sum::<u32>() - going_on;
+        rare.rows.par_sort_unstable_by_key(|(cells, _)| &rare.joined[cells.clone()]);
+        for (cells, times) in &rare.rows {
+            paths.go_to(depth, rare.joined[cells.clone()].iter().map(|&at| cut + u32::from(at)));
+            paths.baskets += times;
         }
     }
     paths.go_to(0, [].into_iter());
@@ -144,35 +149,58 @@ fn nodes_of(heads: &[Head], cut: u32, lone: &[bool], control: &Control) -> Flow<
 /// The rare columns of the baskets of one head.
 #[derive(Default)]
 struct RareColumns {
-    /// The count of each lone column, and the columns that have one.
+    /// The count of each column, and the columns that have one. A last count, which is never 0,
+    /// takes the lengths of the rows.
     counts: Vec<u32>,
     counted: Buffer<u16>,
-    /// The other columns of each basket that has any, in ascending order, and where they are.
+    /// The columns that are not lone, of each basket that has any, in ascending order,
+    /// and where they are, with the number of baskets.
     joined: Buffer<u16>,
-    rows: Vec<(usize, usize)>,
+    rows: Vec<(Range<usize>, u32)>,
 }
 
 impl RareColumns {
     fn add(&mut self, mut cells: &[u16], lone: &[bool]) {
+        if !self.count(cells, lone) {
+            return;
+        }
         while let [len, rest @ ..] = cells {
             let (row, start);
             ((row, cells), start) = (rest.split_at(usize::from(*len)), self.joined.len());
-            let (counted, mut new) = (self.counted.room(row.len()), 0);
+            let (room, mut kept) = (self.joined.room(row.len()), 0);
             for &at in row {
-                if lone[usize::from(at)] {
-                    counted[new] = at;
-                    new += usize::from(self.counts[usize::from(at)] == 0);
-                    self.counts[usize::from(at)] += 1;
-                } else {
-                    self.joined.push(at);
-                }
+                room[kept] = at;
+                kept += usize::from(!lone[usize::from(at)]);
             }
-            self.counted.commit(new);
-            if self.joined.len() > start {
-                self.joined[start..].sort_unstable();
-                self.rows.push((start, self.joined.len()));
+            self.joined.commit(kept);
+            self.joined[start..].sort_unstable();
+            match self.rows.last_mut() {
+                _ if kept == 0 => {}
+                Some((last, times))
+                    if self.joined[last.clone()].iter().eq(&self.joined[start..]) =>
+                {
+                    *times += 1;
+                    self.joined.truncate(start);
+                }
+                _ => self.rows.push((start..start + kept, 1)),
             }
         }
+    }
+
+    /// Counts the columns with no branch per row, and tells whether some are not lone.
+    fn count(&mut self, cells: &[u16], lone: &[bool]) -> bool {
+        let (counts, mut next_row) = (&mut self.counts[..], 0);
+        let (counted, mut new) = (self.counted.room(lone.len() + 2), 0);
+        for (at, &cell) in cells.iter().enumerate() {
+            let column = select(at == next_row, lone.len(), usize::from(cell));
+            next_row = select(at == next_row, at + 1 + usize::from(cell), next_row);
+            counted[new] = cell;
+            new += usize::from(counts[column] == 0);
+            counts[column] += 1;
+        }
+        self.counted.commit(new);
+        counts[lone.len()] = 1;
+        self.counted.iter().any(|&at| !lone[usize::from(at)])
     }
 }
 
