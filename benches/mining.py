@@ -35,6 +35,8 @@ from harness import (
 from workloads import Workload
 
 NODE_LIMIT = 300_000_000
+# A peer gets no further turn on a workload once it has taken this many seconds on it.
+PEER_SECONDS = 12
 
 
 def totals(table: pl.DataFrame) -> tuple[int, int]:
@@ -57,19 +59,19 @@ def time_peer(child: Child, peer: str, workload: Workload, total: int, timeout: 
 
 def race(workload: Workload, data: pl.Series, names: list[str], repeats: int) -> tuple:
     """Our best time, and the fastest correct peer with its own, taking turns."""
-    ours, fastest, best = math.inf, None, math.inf
+    ours, fastest, best = [], None, math.inf
     for peer in names:
         with Child() as child, suppress(multiprocessing.TimeoutError, MemoryError):
             child.call(peers.prepare, data, peer)
-            for _ in range(repeats):
+            for turn in range(1, repeats + 1):
                 seconds = time_peer(child, peer, workload, len(data), min(60, 1 + 2 * best))
-                ours = min(ours, time_ours(workload, data))
+                ours.append(time_ours(workload, data))
                 fastest, best = (peer, seconds) if seconds < best else (fastest, best)
-                if seconds > 1.5 * best:
+                if seconds > 1.5 * best or turn * seconds > PEER_SECONDS:
                     break
-    if fastest is None:
-        ours = min(time_ours(workload, data) for _ in range(repeats))
-    return ours, fastest, best
+    while len(ours) < repeats:
+        ours.append(time_ours(workload, data))
+    return min(ours), fastest, best
 
 
 def floor(data: pl.Series, size: int) -> None:
@@ -81,15 +83,15 @@ def floor(data: pl.Series, size: int) -> None:
         list(pool.map(lambda part: part.fill(1), np.array_split(np.empty(size // 8), cores)))
 
 
-def memory_ratio(workload: Workload, data: pl.Series) -> float:
-    """The memory that the call adds at its peak, over the size of its input and its result."""
+def own_memory(workload: Workload, data: pl.Series) -> tuple[int, int]:
+    """The bytes that the call adds at its peak, and those of its input and its result."""
     bk.frequent_itemsets(data.head(2), top=1)
     peak, table = peak_memory(lambda: workload.run(data))
-    return peak / (data.estimated_size() + table.estimated_size())
+    return peak, data.estimated_size() + table.estimated_size()
 
 
-def print_means(ratios: dict[str, list[float]]) -> None:
-    print_header("By task", ["task", "rows", "geometric mean", "worst"])
+def print_means(ratios: dict[str, list[float]], by: str = "task") -> None:
+    print_header(f"By {by}", [by, "rows", "geometric mean", "worst"])
     for task, values in ratios.items():
         print_row(task, len(values), geometric_mean(values), min(values))
 
@@ -97,7 +99,7 @@ def print_means(ratios: dict[str, list[float]]) -> None:
 def compare(chosen: list[Workload], folder: Path, repeats: int, every_peer: bool) -> None:
     columns = ["data", "task", "min_count", "results", "ms", "peer", "peer ms", "ratio"]
     print_header("Against the fastest peer", columns)
-    ratios = defaultdict(list)
+    ratios, by_data = defaultdict(list), defaultdict(list)
     for workload in chosen:
         data = workloads.load(folder, workload.data)
         names = [] if workload.best_peer == "none" else peers.CANDIDATES[workload.task]
@@ -112,7 +114,9 @@ def compare(chosen: list[Workload], folder: Path, repeats: int, every_peer: bool
         print_row(*label, workload.expected[0], 1e3 * ours, *against)
         if peer:
             ratios[workload.task].append(seconds / ours)
+            by_data[workload.data].append(seconds / ours)
     print_means(ratios)
+    print_means(by_data, "data")
 
 
 def details(chosen: list[Workload], folder: Path, repeats: int) -> None:
@@ -128,9 +132,22 @@ def details(chosen: list[Workload], folder: Path, repeats: int) -> None:
             repeats=repeats,
         )
         with Child() as child:
-            memory = child.call(memory_ratio, workload, data)
+            peak, needed = child.call(own_memory, workload, data)
         times = (1e3 * usual, 1e3 * strings, 1e3 * alone, alone / usual, 1e3 * least)
-        print_row(workload.data, workload.task, *times, memory)
+        print_row(workload.data, workload.task, *times, peak / needed)
+
+
+def memory(chosen: list[Workload], folder: Path) -> None:
+    print_header("Peak memory added", ["data", "task", "min_count", "MB", "peer", "peer MB"])
+    for workload in (it for it in chosen if it.best_peer not in (None, "none")):
+        data = workloads.load(folder, workload.data)
+        with Child() as child:
+            ours = child.call(own_memory, workload, data)[0]
+        with Child() as child:
+            child.call(peers.prepare, data, workload.best_peer)
+            theirs = child.call(peers.memory, workload.best_peer, workload)
+        label = (workload.data, workload.task, workload.min_count)
+        print_row(*label, ours / 1e6, workload.best_peer, theirs / 1e6)
 
 
 def counting(chosen: list[Workload], folder: Path, repeats: int) -> None:
@@ -176,23 +193,22 @@ def cuts(chosen: list[Workload], folder: Path) -> None:
 
 
 def main() -> None:
-    parts = ["ratios", "details", "counting", "cuts"]
+    parts = ["ratios", "details", "memory", "counting", "cuts"]
     parser = arguments(__doc__)
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=["ratios"])
     parser.add_argument("--only", nargs="+", metavar="NAME", help="only these data sets or tasks")
-    parser.add_argument("--fresh", action="store_true", help="use the untuned workloads")
+    parser.add_argument("--suite", choices=workloads.SUITES, default="public")
     parser.add_argument("--every-peer", action="store_true", help="not only the best one known")
     args = parser.parse_args()
-    public = (args.data / "workloads.csv").exists()
-    chosen = (
-        workloads.known(args.data) if public and not args.fresh else workloads.fresh(public=public)
-    )
+    chosen = workloads.suite(args.suite, args.data)
     chosen = [it for it in chosen if not args.only or {it.data, it.task} & set(args.only)]
     print(f"basketry {bk.__version__}, {bk._core.cpu()}, {multiprocessing.cpu_count()} cores")
     if "ratios" in args.parts:
         compare(chosen, args.data, args.repeats, args.every_peer)
     if "details" in args.parts:
         details(chosen, args.data, args.repeats)
+    if "memory" in args.parts:
+        memory(chosen, args.data)
     if "counting" in args.parts:
         counting(chosen, args.data, args.repeats)
     if "cuts" in args.parts:

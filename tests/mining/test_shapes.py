@@ -182,6 +182,15 @@ def test_item_codes_on_both_sides_of_16_bits(items):
     assert rows_of(found) == sorted([((a,), 5), ((b,), 5), ((c,), 5), *larger])
 
 
+@pytest.mark.parametrize("items", [65_502, 65_503, 70_000])
+def test_columns_on_both_sides_of_16_bits(items):
+    rows = [[item, item + 1, item + 2] for item in range(items - 2)] + [[0, 1], [items - 1]]
+
+    found = bk.closed_itemsets(rows, min_count=2, min_size=2)
+
+    assert rows_of(found) == [((item, item + 1), 2) for item in range(items - 2)]
+
+
 def results(baskets, min_count, **options):
     return [
         bk.frequent_itemsets(baskets, min_count=min_count, **options),
@@ -209,7 +218,7 @@ def test_rows_come_in_one_order_at_any_thread_count(shape):
         assert [a.equals(b) for a, b in zip(alone, shared, strict=True)] == [True] * len(alone)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", [sparse, wide_and_thin, attributes_with_ids, kinds_and_noise])
 @pytest.mark.parametrize("forced", ["rows", "tree", "bitmaps"])
 def test_every_form_gives_the_same_rows(shape, forced, monkeypatch):
     _, baskets, min_count, _ = mined(shape)

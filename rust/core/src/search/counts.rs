@@ -2,7 +2,6 @@
 
 use super::forms::project::sort_by_count;
 use super::forms::{Form, Table};
-use super::plan::counts_crosswise;
 use super::walk::{Node, Walker};
 use crate::tidlist::Column;
 
@@ -38,7 +37,11 @@ impl Walker<'_> {
         } else if *form == Form::Tree {
             self.branches.gather(forest, *shape, node.at, &mut self.counts);
             self.counts.take(self.cpu, columns, floor, &mut self.counted);
-        } else if counts_crosswise(bitmaps.width(), columns.len(), node.count) {
+        } else if self.root.settings.costs.counts_crosswise(
+            bitmaps.width(),
+            columns.len(),
+            node.count,
+        ) {
             let own = (bitmaps, node.at, node.count);
             crosswise.count(self.cpu, own, (columns, floor), &mut self.chosen, &mut self.counted);
         } else {

@@ -5,6 +5,7 @@ mod counts;
 pub(crate) mod forms;
 mod frequent;
 mod plan;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod transposed;

@@ -1,34 +1,13 @@
 //! Estimates which form of a table is fastest to search.
 //!
-//! Costs are in CPU cycles, fitted on the benchmark. The choice between rows and bitmaps affects
-//! the order of results, so it depends on item counts only: never on threads or the CPU.
+//! The choice of a form affects the order of results, so it depends on the data only: never on
+//! threads or the CPU.
 
 use super::forms::Shape;
 use super::forms::bitmaps::BLOCK;
+use super::settings::Costs;
 use super::walk::{Descent, Passed};
 use crate::tidlist::Column;
-
-/// A form to use whatever it costs, wherever it can serve. For tests and benchmarks.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Forced {
-    Rows,
-    Tree,
-    Bitmaps,
-    Transposed,
-}
-
-impl Forced {
-    /// The form that the environment variable `BASKETRY_FORM` names.
-    pub fn from_environment() -> Option<Self> {
-        match std::env::var_os("BASKETRY_FORM")?.to_str()? {
-            "rows" => Some(Self::Rows),
-            "tree" => Some(Self::Tree),
-            "bitmaps" => Some(Self::Bitmaps),
-            "transposed" => Some(Self::Transposed),
-            _ => None,
-        }
-    }
-}
 
 /// What is known of a table before it is built.
 pub struct TableStats<'a> {
@@ -40,6 +19,7 @@ pub struct TableStats<'a> {
     pub passed: &'a [Column],
     pub asked: Passed,
     pub descent: &'a Descent,
+    pub costs: &'a Costs,
 }
 
 /// How to make the bitmaps of a child from those of its parent.
@@ -53,69 +33,48 @@ pub enum Narrowing {
 /// The search under a shorter tail never repays narrowing its bitmaps.
 pub const NARROWED_FROM: usize = 6;
 
-/// With fewer baskets, a tree never pays.
+/// With fewer baskets, or shorter ones, it is not worth a sample to see what a tree would share.
 const TREE_FROM: usize = 2048;
-
-/// To count a pair of bitmaps, and for each of their words.
-const PAIR: f64 = 2.0;
-const WORD: f64 = 0.35;
-/// How many times more that is, once a table that cannot be merged outgrows the cache.
-const UNCACHED: f64 = 4.3;
+const TREE_FROM_LENGTH: f64 = 6.0;
+/// The words of bitmaps that stay in the cache.
 const CACHED_WORDS: f64 = 131_072.0;
 /// A crosswise copy of fewer columns never pays.
 const CROSSWISE_FROM: f64 = 24.0;
-/// To make that copy, for each 64 columns of a line.
-const TILE: f64 = 1000.0;
-/// To count in it: for each word of the node, for each block, and for each row of a block.
-const LISTED_WORD: f64 = 7.0;
-const SUMS: f64 = 70.0;
-const ADDED_ROW: f64 = 2.5;
-/// To visit a node of rows, for each of its rows, and for each of their cells.
-const NODE: f64 = 200.0;
-const ROW: f64 = 30.0;
-const CELL: f64 = 3.0;
-/// To drop useless rows, for each cell.
-const DROPPED_CELL: f64 = 2.0;
-/// To repack 64 columns, for each word read, and for each row kept.
-const REPACK: f64 = 1500.0;
-const REPACKED_WORD: f64 = 50.0;
-const REPACKED_ROW: f64 = 3.0;
-/// To merge a row, the share of rows that merging leaves, and the words that weights add.
-const MERGED_ROW: f64 = 12.0;
-const LEFT_BY_MERGING: f64 = 0.6;
-const WEIGHT_WORDS: f64 = 6.0;
 
 fn cells(columns: &[Column]) -> f64 {
     columns.iter().map(|column| u64::from(column.count)).sum::<u64>() as f64
 }
 
-/// To count a column of bitmaps against `columns` others, one by one.
-fn pairwise(words: f64, columns: f64) -> f64 {
-    columns * (PAIR + words * WORD)
-}
+impl Costs {
+    /// To count a column of bitmaps against `columns` others, one by one.
+    fn pairwise(&self, words: f64, columns: f64) -> f64 {
+        columns * (self.pair + words * self.word)
+    }
 
-/// The same for a column of `rows` rows, in a crosswise copy.
-fn crosswise(words: f64, columns: f64, rows: f64) -> f64 {
-    let blocks = (columns / BLOCK as f64).ceil();
-    words * LISTED_WORD + blocks * (SUMS + rows * ADDED_ROW)
-}
+    /// The same for a column of `rows` rows, in a crosswise copy.
+    fn crosswise(&self, words: f64, columns: f64, rows: f64) -> f64 {
+        let blocks = (columns / BLOCK as f64).ceil();
+        words * self.listed_word + blocks * (self.sums + rows * self.added_row)
+    }
 
-/// Whether a node of `count` baskets is counted faster in the crosswise copy of its table.
-#[inline]
-pub fn counts_crosswise(width: usize, columns: usize, count: u32) -> bool {
-    crosswise(width as f64, columns as f64, count.into()) < pairwise(width as f64, columns as f64)
-}
+    /// Whether a node of `count` baskets is counted faster in the crosswise copy of its table.
+    #[inline]
+    pub fn counts_crosswise(&self, width: usize, columns: usize, count: u32) -> bool {
+        self.crosswise(width as f64, columns as f64, count.into())
+            < self.pairwise(width as f64, columns as f64)
+    }
 
-/// Whether bitmaps made from a stream of `cells` should keep the `rows` that add to no count.
-/// Dropping those takes two more passes, and pays only if the children have much to count.
-pub fn keeps_all_rows(cells: usize, rows: usize, shape: Shape) -> bool {
-    let pairs = f64::from(shape.tail) * f64::from(shape.columns);
-    rows <= 64 || pairs * (rows / 64) as f64 * WORD < DROPPED_CELL * cells as f64
-}
+    /// Whether bitmaps made from a stream of `cells` should keep the `rows` that add to no count.
+    /// Dropping those takes two more passes, and pays only if the children have much to count.
+    pub fn keeps_all_rows(&self, cells: usize, rows: usize, shape: Shape) -> bool {
+        let pairs = f64::from(shape.tail) * f64::from(shape.columns);
+        rows <= 64 || pairs * (rows / 64) as f64 * self.word < self.dropped_cell * cells as f64
+    }
 
-/// To visit a child in a closed search of bitmaps, where its parent has `count` baskets.
-pub fn closed_node_cost(columns: usize, count: u32) -> f64 {
-    NODE + pairwise((f64::from(count) / 64.0).ceil(), columns as f64)
+    /// To visit a child in a closed search of bitmaps, where its parent has `count` baskets.
+    pub fn closed_node(&self, columns: usize, count: u32) -> f64 {
+        self.node + self.pairwise((f64::from(count) / 64.0).ceil(), columns as f64)
+    }
 }
 
 impl TableStats<'_> {
@@ -137,17 +96,16 @@ impl TableStats<'_> {
         self.descent.levels <= 1 + usize::from(self.asked == Passed::Nothing)
     }
 
-    /// Whether it is worth a sample to see what a tree would share. Up to 64 columns, bitmaps
-    /// merge equal rows themselves.
+    /// Whether it is worth a sample to see what a tree would share.
     pub fn may_want_tree(&self) -> bool {
         self.rows >= TREE_FROM
-            && self.columns() > 64.0
-            && self.all_cells() >= 6.0 * self.rows as f64
+            && self.columns() > self.costs.tree_columns
+            && self.all_cells() >= TREE_FROM_LENGTH * self.rows as f64
     }
 
     /// Whether a tree that leaves `cells` cells beats the other forms.
     pub fn wants_tree(&self, cells: f64) -> bool {
-        cells * 2.0 < self.all_cells()
+        cells * self.costs.tree_cell < self.all_cells()
     }
 
     /// The share of the other columns that a child is counted against, on average.
@@ -158,12 +116,18 @@ impl TableStats<'_> {
     /// To count all children in bitmaps of `words` words: one by one, and with a crosswise copy.
     fn counting(&self, words: f64) -> (f64, f64) {
         let (children, others) = (self.tail.len() as f64, self.columns() * self.reach());
-        let pairwise = children * pairwise(words, others);
+        let pairwise = children * self.costs.pairwise(words, others);
         if words * self.columns() > CACHED_WORDS {
-            return (pairwise * if self.columns() > 64.0 { UNCACHED } else { 1.0 }, f64::INFINITY);
+            return (
+                pairwise * if self.columns() > 64.0 { self.costs.uncached } else { 1.0 },
+                f64::INFINITY,
+            );
         }
-        let copy = (words / 8.0).ceil() * (self.columns() / 64.0).ceil() * TILE;
-        (pairwise, copy + children * crosswise(words, others, self.cells(self.tail) / children))
+        let copy = (words / 8.0).ceil() * (self.columns() / 64.0).ceil() * self.costs.tile;
+        (
+            pairwise,
+            copy + children * self.costs.crosswise(words, others, self.cells(self.tail) / children),
+        )
     }
 
     /// Whether bitmaps beat rows.
@@ -177,7 +141,9 @@ impl TableStats<'_> {
         let (pairwise, crosswise) = self.counting(words);
         let bitmaps = pairwise.min(crosswise) + columns * words / 4.0;
         let row_length = all_cells / rows * self.reach();
-        bitmaps < self.tail.len() as f64 * NODE + tail_cells * (ROW + CELL * row_length)
+        bitmaps
+            < self.tail.len() as f64 * self.costs.node
+                + tail_cells * (self.costs.row + self.costs.cell * row_length)
     }
 
     /// Whether bitmaps of `width` words repay a crosswise copy.
@@ -213,12 +179,15 @@ impl TableStats<'_> {
             return Narrowing::None;
         }
         let (width, rows) = (width as f64, rows() as f64);
-        let per_word = self.intersections() * WORD;
+        let per_word = self.intersections() * self.costs.word;
         let groups = (self.columns() / 64.0).ceil();
-        let squeeze = groups * (REPACK + width * REPACKED_WORD + rows * REPACKED_ROW);
+        let squeeze = groups
+            * (self.costs.repack
+                + width * self.costs.repacked_word
+                + rows * self.costs.repacked_row);
         let squeeze_gain = per_word * (width - (rows / 64.0).max(2.0) - 2.0) - squeeze;
-        let merged_width = rows / 64.0 * LEFT_BY_MERGING + WEIGHT_WORDS;
-        let merge_gain = per_word * (width - merged_width) - squeeze - rows * MERGED_ROW;
+        let merged_width = rows / 64.0 * self.costs.left_by_merging + self.costs.weight_words;
+        let merge_gain = per_word * (width - merged_width) - squeeze - rows * self.costs.merged_row;
         if groups == 1.0 && merge_gain > squeeze_gain.max(0.0) {
             Narrowing::Merge
         } else if squeeze_gain > 0.0 {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::plan::Forced;
+use super::settings::Forced;
 use super::*;
 use crate::{Instruction, run};
 
@@ -34,7 +34,7 @@ fn walked(rows: &[u32], query: &Query, forced: Forced, threads: usize) -> Vec<(u
     let work = |control: &Control| {
         let (baskets, kept) = Baskets::new(offsets, codes, ITEMS as usize, control)?;
         let mut root = root_of(&baskets, query).expect("no required items");
-        root.forced = Some(forced);
+        root.settings.forced = Some(forced);
         let budget = Budget::new(None, control);
         let sink = TrieSink::new(query.sizes, &budget);
         let sink = match Transposed::if_faster(&baskets, &root, query, None, control)? {

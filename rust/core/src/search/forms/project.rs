@@ -6,7 +6,8 @@ use super::rows::Blocks;
 use super::tree::{Forest, Sharing};
 use super::{Form, Shape, Table};
 use crate::Flow;
-use crate::search::plan::{Forced, NARROWED_FROM, Narrowing, TableStats};
+use crate::search::plan::{NARROWED_FROM, Narrowing, TableStats};
+use crate::search::settings::{Forced, Settings};
 use crate::search::walk::{Descent, Node, Passed, Walker};
 use crate::tidlist::Column;
 
@@ -53,6 +54,7 @@ impl Walker<'_> {
         if tail.len() + passed.len() < 2 || (descent.levels < 2 && asked == Passed::Nothing) {
             return (Form::Bare, 0);
         }
+        let Settings { forced, first_only, ref costs } = self.root.settings;
         let mut stats = TableStats {
             count: node.count,
             rows: node.count as usize,
@@ -60,9 +62,13 @@ impl Walker<'_> {
             passed,
             asked,
             descent,
+            costs,
         };
-        let (parent, forced) =
-            (node.table, self.root.forced.filter(|&forced| forced != Forced::Transposed));
+        let parent = node.table;
+        let applies = |&forced: &Forced| {
+            forced != Forced::Transposed && (!first_only || parent.form == Form::Root)
+        };
+        let forced = forced.filter(applies);
         let other = match parent.form {
             Form::Bitmaps => return (Form::Bitmaps, 0),
             Form::Tree => {
@@ -104,6 +110,7 @@ impl Walker<'_> {
         let (cpu, control, root) = (self.cpu, self.control, self.root);
         let (columns, shape) = (&child.columns[..], child.shape);
         let (tail, passed) = columns.split_at(shape.tail as usize);
+        let costs = &root.settings.costs;
         let stats = TableStats {
             count: node.count,
             rows: node.count as usize,
@@ -111,6 +118,7 @@ impl Walker<'_> {
             passed,
             asked,
             descent,
+            costs,
         };
         let merge_by = || {
             let tail = u64::MAX >> (64 - shape.tail);
@@ -133,7 +141,7 @@ impl Walker<'_> {
                 self.gathered.write_rows(cpu, columns, shape, &mut child.blocks)
             }
             (Form::Rows, Form::Bitmaps) => {
-                self.gathered.write_bitmaps(cpu, (columns, shape), bitmaps)
+                self.gathered.write_bitmaps(cpu, (columns, shape), costs, bitmaps)
             }
             (Form::Tree, Form::Tree) => self.branches.write_tree(columns, shape, &mut child.forest),
             (Form::Tree, Form::Bitmaps) => {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::bitmaps::{Bitmaps, Masks, Packer};
 use crate::data::baskets::STRIDE;
-use crate::search::plan::Forced;
+use crate::search::settings::Settings;
 use crate::tidlist::{Column, Cpu};
 use crate::{Baskets, Control, Flow};
 
@@ -22,7 +22,7 @@ pub struct Root<'a> {
     chosen: Option<Vec<u32>>,
     /// The items that may be in a result, latest in the SA-SET order first.
     pub columns: Vec<Column>,
-    pub(in crate::search) forced: Option<Forced>,
+    pub(in crate::search) settings: Settings,
 }
 
 impl<'a> Root<'a> {
@@ -39,7 +39,7 @@ impl<'a> Root<'a> {
         let columns = frequent.map(|(count, item)| Column { item, count, source: item });
         let mut columns: Vec<_> = columns.collect();
         columns.par_sort_unstable_by_key(|column| Reverse(baskets.rank(column.item)));
-        Self { baskets, chosen, columns, forced: Forced::from_environment() }
+        Self { baskets, chosen, columns, settings: Settings::from_environment() }
     }
 
     /// The count of the root's own itemset. For a shard it is more than any item's, as an item in

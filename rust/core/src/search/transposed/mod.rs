@@ -14,7 +14,7 @@ use probe::{BitMatrix, Limits};
 
 use super::forms::root::Root;
 use super::frequent::Frequent;
-use super::plan::Forced;
+use super::settings::{Costs, Forced};
 use super::walk::walk;
 use super::{Kind, Query};
 use crate::sink::{Path, Sink, Sizes};
@@ -52,13 +52,14 @@ impl Transposed {
         let promising = rows <= MOST_BASKETS
             && columns.len() >= 2 * rows
             && cells >= rows * LEAST_LENGTH.max(rows / 2);
-        if !root.forced.map_or(promising, |forced| forced == Forced::Transposed) {
+        if !root.settings.forced.map_or(promising, |forced| forced == Forced::Transposed) {
             return Ok(None);
         }
         control.afford((16 * cells + rows * columns.len() / 4) as u64)?;
         let items = columns.iter().map(|column| column.item).chain(query.containing.clone());
         let table = Self::new(root, items.sorted_unstable().dedup().collect(), baskets);
-        let faster = root.forced.is_some() || table.is_faster(columns, query, top);
+        let faster = root.settings.forced.is_some()
+            || table.is_faster(columns, query, top, &root.settings.costs);
         Ok(faster.then_some(table))
     }
 
@@ -77,14 +78,20 @@ impl Transposed {
         Self { items, holders, contents }
     }
 
-    fn is_faster(&self, columns: &[Column], query: &Query, top: Option<usize>) -> bool {
+    fn is_faster(
+        &self,
+        columns: &[Column],
+        query: &Query,
+        top: Option<usize>,
+        costs: &Costs,
+    ) -> bool {
         // Among the best few, the usual walk soon raises its threshold to about that of the items.
         let rises = query.kind == Kind::Closed && query.sizes.min == 1;
         let last_of_top = top.filter(|_| rises).and_then(|top| columns.get(top));
         let floor = last_of_top.map_or(query.min_count, |column| column.count);
         let by_items = Limits { floor, sizes: query.sizes };
         let by_baskets = Limits { floor: fewest_items(query), sizes: basket_counts(query) };
-        probe::is_cheaper((&self.contents, by_baskets), (&self.holders, by_items))
+        probe::is_cheaper((&self.contents, by_baskets), (&self.holders, by_items), costs)
     }
 
     /// Runs the query into the sink.

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 
 use crate::Cpu;
-use crate::search::plan::closed_node_cost;
+use crate::search::settings::Costs;
 use crate::sink::Sizes;
 use crate::tidlist::kernels::ones;
 
@@ -95,14 +95,18 @@ struct Probe<'a> {
 
 /// Whether the first search is expected to cost less than the second. Only the one that is ahead
 /// goes on, so a hopeless one is not followed far.
-pub fn is_cheaper(first: (&BitMatrix, Limits), second: (&BitMatrix, Limits)) -> bool {
+pub fn is_cheaper(
+    first: (&BitMatrix, Limits),
+    second: (&BitMatrix, Limits),
+    costs: &Costs,
+) -> bool {
     let mut probes = [first, second].map(|(matrix, limits)| Probe::new(matrix, limits));
     loop {
         let ahead = usize::from(probes[1].cost <= probes[0].cost);
         if probes[ahead].level.is_empty() {
             return ahead == 0;
         }
-        probes[ahead].go_deeper();
+        probes[ahead].go_deeper(costs);
     }
 }
 
@@ -118,7 +122,7 @@ impl<'a> Probe<'a> {
         Self { matrix, limits, level, weight: 1.0, cost: 0.0, random: fastrand::Rng::with_seed(0) }
     }
 
-    fn go_deeper(&mut self) {
+    fn go_deeper(&mut self, costs: &Costs) {
         let parents = std::mem::take(&mut self.level);
         let children: usize = parents.iter().map(|parent| parent.tail).sum();
         let (mut drawn, mut cost) = (0, 0.0);
@@ -131,7 +135,7 @@ impl<'a> Probe<'a> {
                 .skip_while(|parent| at.checked_sub(parent.tail).map(|rest| at = rest).is_some());
             let parent = parents.next().expect("a parent");
             if parent.size + 1 + at >= self.limits.sizes.min {
-                cost += closed_node_cost(parent.columns.len(), parent.count);
+                cost += costs.closed_node(parent.columns.len(), parent.count);
                 self.visit(parent, at);
             }
             drawn += 1;

@@ -7,7 +7,7 @@ use crate::runtime::buffer::{Buffer, LANES, copy_row};
 use crate::search::forms::Shape;
 use crate::search::forms::bitmaps::Bitmaps;
 use crate::search::forms::column_counts::ColumnCounts;
-use crate::search::plan::keeps_all_rows;
+use crate::search::settings::Costs;
 use crate::tidlist::kernels::{DROPPED, renumber};
 use crate::tidlist::{Code, Column, Cpu};
 
@@ -74,10 +74,11 @@ impl Gathered {
         &mut self,
         cpu: Cpu,
         (columns, shape): (&[Column], Shape),
+        costs: &Costs,
         bitmaps: &mut Bitmaps,
     ) {
         with_stream!(self, stream => {
-            if !stream.weighted && keeps_all_rows(stream.cells.len(), stream.rows, shape) {
+            if !stream.weighted && costs.keeps_all_rows(stream.cells.len(), stream.rows, shape) {
                 return stream.write_all_rows(columns, bitmaps);
             }
             stream.project(cpu, columns, shape);

@@ -10,9 +10,6 @@ use crate::search::forms::root::Root;
 use crate::tidlist::Column;
 use crate::tidlist::kernels::DROPPED;
 
-/// A rare cell costs about as much as this many cells of different heads.
-const RARE_CELL: f64 = 1.5;
-
 /// The best cut, and what it is expected to leave.
 pub struct Sharing {
     pub cut: u32,
@@ -49,7 +46,7 @@ impl Sharing {
             if rare == 0 || (rare <= MOST_RARE && new[at + 1] > 0) {
                 // Heaps' law, with the slope that the heads seen once give (Good, 1953).
                 let all_heads = heads * (total as f64 / drawn as f64).powf(seen_once / heads);
-                let rare_cells = RARE_CELL * (all_cells - head_cells);
+                let rare_cells = root.settings.costs.rare_cell * (all_cells - head_cells);
                 let cells = all_heads * head_cells / total as f64 + rare_cells;
                 if cells < best.cells {
                     best = Self { cut: at as u32 + 1, cells };
