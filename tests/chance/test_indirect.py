@@ -12,15 +12,8 @@ from hypothesis import strategies as st
 
 from tests.chance import twins
 from tests.chance.shops import rounded, small_shop
+from tests.negative.test_examples import ROWS
 from tests.negative.twins import Twin, assert_rows
-
-ROWS = (
-    [["chips", "coke"]] * 7
-    + [["coke", "nuts"]]
-    + [["chips", "pepsi"]] * 4
-    + [["nuts", "pepsi"]] * 6
-    + [["bread"]] * 2
-)
 
 
 @pytest.mark.filterwarnings("ignore::basketry.EmptyResultWarning")

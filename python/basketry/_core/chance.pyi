@@ -14,8 +14,8 @@ class Expectation:
     """The counts of some distinct items in each class of basket sizes."""
 
     def __new__(cls, data: Encoded, items: _Codes, job: Job) -> Self: ...
-    def surpluses(self, pairs: _Codes, counts: _Codes, highest: float, job: Job) -> Table:
-        """The columns of `shortfalls`, for the pairs whose upper tail is at most `highest`."""
+    def surpluses(self, itemsets: pl.DataFrame, highest: float, job: Job) -> Table:
+        """The columns of `shortfalls`, for the mined pairs whose `log_p` is at most `highest`."""
 
     def pairs(self, pairs: _Codes, job: Job) -> Table:
         """An `expected_count` per row of a matrix of two columns of those items."""

@@ -32,8 +32,6 @@ from basketry.run.miner import miner
 from basketry.run.options import SHARED, number
 
 DEFAULT_COUNT = 5
-# Pairs are judged about this many at a time.
-_BLOCK_ROWS = 1 << 17
 
 _COMPLEMENTS = Miner(
     "complements",
@@ -112,27 +110,14 @@ def _schema(call: Call) -> Schema:
     return schema
 
 
-def _frequent_pairs(call: Call, least: int) -> Iterator[tuple[Array, Array]]:
-    """In blocks, as the search finds them: the pairs in `least` baskets, and their counts."""
+def _frequent_pairs(call: Call, least: int) -> Iterator[pl.DataFrame]:
+    """The pairs of codes that are in `least` baskets, in parts, as the search finds them."""
     query = ItemsetQuery(min_count=least, min_size=2, max_size=2)
-    scan = _core.mining.Scan(call.baskets.labelled_by_code().core, query, call.job.threads)
-
-    def block(parts: list[pl.DataFrame]) -> tuple[Array, Array]:
-        found = pl.concat(parts, rechunk=False)
-        codes = found["items"].explode().cast(pl.Int64).to_numpy()
-        return codes.reshape(-1, 2), found["count"].to_numpy()
-
-    parts, waiting = [], 0
-    for part, done, total in scan:
+    coded = call.baskets.labelled_by_code()
+    for part, done, total in _core.mining.Scan(coded.core, query, call.job.threads):
         call.job.tick(done, total)
         if part is not None:
-            parts.append(pl.DataFrame(part))
-            waiting += parts[-1].height
-        if waiting >= _BLOCK_ROWS:
-            yield block(parts)
-            parts, waiting = [], 0
-    if waiting:
-        yield block(parts)
+            yield pl.DataFrame(part)
 
 
 def _promising(call: Call, items: Array, least: int, level: float) -> Block | None:
@@ -146,16 +131,15 @@ def _promising(call: Call, items: Array, least: int, level: float) -> Block | No
 
     def highest(possible: float) -> float:
         """The highest `log_p` of a discovery, if no more than so many tests can be one."""
-        return (
-            math.log(level * min(max(possible, 1) / tests, 1)) + ROUNDING if 0 < level < 0.5 else 0
-        )
+        share = min(max(possible, 1) / tests, 1)
+        return math.log(level) + math.log(share) + ROUNDING if 0 < level < 0.5 else 0
 
     expectation = Expectation(call.baskets, items, call.job)
     # A frequent pair takes `least` of the pairs that the baskets hold.
     bound = highest((sizes**2).sum() / 2 / least)
     blocks, judged, kept = [], 0, 0
-    for pairs, counts in _frequent_pairs(call, least):
-        blocks.append(expectation.surpluses(pairs, counts, bound))
+    for pairs in _frequent_pairs(call, least):
+        blocks.append(expectation.surpluses(pairs, bound))
         judged, kept = judged + len(pairs), kept + height(blocks[-1])
         call.foresee(judged)
         call.hold(kept, "pairs to test")

@@ -35,9 +35,10 @@ class Expectation:
         """The expected count of each row of a matrix of two columns."""
         return as_array(self._core.pairs(np.ascontiguousarray(pairs), self._job))
 
-    def surpluses(self, pairs: Array, counts: Array, highest: float) -> Block:
-        """Test whether counts exceed the expected ones. Keep the rows with `log_p` <= `highest`."""
-        return as_tests(self._core.surpluses(pairs, counts, highest, self._job))
+    def surpluses(self, pairs: pl.DataFrame, highest: float) -> Block:
+        """Test whether mined pairs of codes exceed their expected counts, and keep those whose
+        `log_p` is at most `highest`."""
+        return as_tests(self._core.surpluses(pairs, highest, self._job))
 
 
 def not_below(values: Array, bound: Array | float) -> Array:

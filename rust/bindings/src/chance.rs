@@ -1,12 +1,12 @@
 //! What goes together, or apart, more than chance explains.
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::types::{Float64Type, Int64Type, UInt32Type};
 use basketry_core::chance::{self as core, Groupings, Poisson, Tested};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
-use crate::arrow::{Table, floats, integers};
+use crate::arrow::{Table, floats, integers, unlist};
 use crate::baskets::Encoded;
 use crate::item_lists::ItemLists;
 use crate::job::Job;
@@ -34,8 +34,11 @@ impl Expectation {
         job.run(|control| core::Expectation::new(&data.baskets, &items.cells, control)).map(Self)
     }
 
-    fn surpluses(&self, pairs: Codes, counts: Codes, highest: f64, job: Job) -> PyResult<Table> {
-        job.run(|_| Ok(tested(&self.0.surpluses(pairs.pairs(), &counts.cells, highest))))
+    fn surpluses(&self, itemsets: Table, highest: f64, job: Job) -> PyResult<Table> {
+        let (_, codes) = unlist(itemsets.0.column(0))?;
+        let pairs = codes.as_primitive::<UInt32Type>().values().as_chunks().0;
+        let counts = itemsets.0.column(1).as_primitive::<Int64Type>().values();
+        job.run(|_| Ok(tested(&self.0.surpluses(pairs, counts, highest))))
     }
 
     fn pairs(&self, pairs: Codes, job: Job) -> PyResult<Table> {
@@ -116,7 +119,7 @@ fn tested(rows: &[Tested]) -> Table {
     Table::new([
         ("first", integers(rows.iter().map(|row| row.pair[0].into()).collect())),
         ("second", integers(rows.iter().map(|row| row.pair[1].into()).collect())),
-        ("count", integers(rows.iter().map(|row| row.count.into()).collect())),
+        ("count", integers(rows.iter().map(|row| row.count).collect())),
         ("expected_count", floats(rows.iter().map(|row| row.expected).collect())),
         ("log_p", floats(rows.iter().map(|row| row.log_p).collect())),
     ])

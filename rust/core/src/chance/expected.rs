@@ -15,7 +15,7 @@ const LANES: usize = 4;
 /// A pair's count beside the expected one.
 pub struct Tested {
     pub pair: [u32; 2],
-    pub count: u32,
+    pub count: i64,
     pub expected: f64,
     /// The logarithm of the p-value.
     pub log_p: f64,
@@ -69,10 +69,10 @@ impl Expectation {
     }
 
     /// The pairs for which the probability of so high a count has a logarithm of at most `highest`.
-    pub fn surpluses(&self, pairs: &[[u32; 2]], counts: &[u32], highest: f64) -> Vec<Tested> {
-        let test = |(&pair, &count): (&[u32; 2], &u32)| {
+    pub fn surpluses(&self, pairs: &[[u32; 2]], counts: &[i64], highest: f64) -> Vec<Tested> {
+        let test = |(&pair, &count): (&[u32; 2], &i64)| {
             let expected = self.pair(pair[0], pair[1]);
-            let log_p = Poisson(expected).ln_rarely_at_least(count.into(), highest)?;
+            let log_p = Poisson(expected).ln_rarely_at_least(count, highest)?;
             Some(Tested { pair, count, expected, log_p })
         };
         pairs.par_iter().zip(counts).filter_map(test).collect()

@@ -44,8 +44,9 @@ pub fn shortfalls(
         if !others.is_empty() {
             tally.look_up(&[items[column]], &[], |counts| {
                 for &(other, expected) in &others {
-                    let (pair, count) = ([items[column], items[other]], counts.of(items[other]));
-                    let log_p = Poisson(expected).ln_rarely_at_most(count.into(), log_level);
+                    let (pair, count) =
+                        ([items[column], items[other]], counts.of(items[other]).into());
+                    let log_p = Poisson(expected).ln_rarely_at_most(count, log_level);
                     found.extend(log_p.map(|log_p| Tested { pair, count, expected, log_p }));
                 }
             });
