@@ -1,6 +1,9 @@
 """Indirect associations: the definition, known figures and limits."""
 
 import math
+import re
+import subprocess
+import sys
 from fractions import Fraction
 from itertools import combinations
 
@@ -88,10 +91,24 @@ def test_pairs_are_counted_once_across_blocks():
     assert table.row(0)[:4] == (2 * math.comb(100, 2) + 30 * 200, 0, 100**2 + math.comb(30, 2), 0)
 
 
-@pytest.mark.parametrize("miner", [bk.indirect_associations, bk.mediator_table])
+REFUSED = """
+import basketry as bk
+
+try:
+    bk.{miner}([range(300)])
+except bk.TooManyResults as error:
+    print(error, open("/proc/self/status").read())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
+@pytest.mark.parametrize("miner", ["indirect_associations", "mediator_table"])
 def test_too_many_candidates_are_refused_from_a_sample(miner):
-    with pytest.raises(bk.TooManyResults, match="takes 2,000,000,000 candidates"):
-        miner([range(300)])
+    printed = subprocess.check_output(
+        [sys.executable, "-c", REFUSED.format(miner=miner)], text=True
+    )
+    assert "takes 2,000,000,000 candidates" in printed
+    assert int(re.search(r"VmHWM:\s+(\d+) kB", printed)[1]) < 600_000
 
 
 def test_too_many_frequent_itemsets_on_the_way_are_named():
