@@ -38,6 +38,9 @@ from .recommending.history import backtest
 from .recommending.recommend import recommend
 from .reporting.report import report
 from .saving.results import read_results, write
+from .sequences.patterns import closed_sequences, frequent_sequences
+from .sequences.rules import sequential_rules
+from .sequences.sequences import Sequences, read_sequences
 from .shop import sample
 from .summaries.compression import compressed_size, compressing_itemsets
 from .summaries.per_item import top_itemsets_per_item
@@ -54,12 +57,14 @@ __all__ = [
     "EmptyResultWarning",
     "InputError",
     "ItemSpace",
+    "Sequences",
     "TooManyResults",
     "add_measures",
     "add_negated_items",
     "association_rules",
     "backtest",
     "closed_itemsets",
+    "closed_sequences",
     "compare",
     "compare_diversity",
     "complements",
@@ -73,6 +78,7 @@ __all__ = [
     "exception_rules",
     "expand_closed",
     "frequent_itemsets",
+    "frequent_sequences",
     "generalized_itemsets",
     "generalized_rules",
     "group_by_mediator",
@@ -95,10 +101,12 @@ __all__ = [
     "productive_rules",
     "read",
     "read_results",
+    "read_sequences",
     "recommend",
     "report",
     "sample",
     "scan_itemsets",
+    "sequential_rules",
     "significance",
     "spatial_itemsets",
     "substitutes",

@@ -91,8 +91,7 @@ class Baskets:
 
         A `repeated item` is no loss: it counts once, and its values add up.
         """
-        dropped = [entry for entry in self._coded.dropped.items() if entry[1]]
-        return pl.DataFrame(dropped, schema={"reason": pl.String, "rows": pl.Int64}, orient="row")
+        return self._coded.dropped_rows()
 
     def to_frame(self) -> pl.DataFrame:
         """A row per basket: its id as `basket`, and its sorted `items`.

@@ -53,6 +53,11 @@ class CodedBaskets:
         items = items.with_columns(_exactly(pl.col("count"), len(self)).alias("support"), *columns)
         return items.sort("count", descending=True, maintain_order=True)
 
+    def dropped_rows(self) -> pl.DataFrame:
+        """Each `reason` for which something was left out, and its number of `rows`."""
+        dropped = [entry for entry in self.dropped.items() if entry[1]]
+        return pl.DataFrame(dropped, schema={"reason": pl.String, "rows": pl.Int64}, orient="row")
+
     def customers(self) -> pl.Series | None:
         """The customer of each basket, numbered from 0. A basket with none is one of its own."""
         if "customer" not in self.context:

@@ -107,6 +107,9 @@ ROWS = [
     Row("indirect", "mediator_table", ["table"]),
     Row("backtest", "backtest"),
     Row("compare", "compare", note=_rule_defaults),
+    Row("sequences", "frequent_sequences", ["all"], ["count"], note=_default_top),
+    Row("sequences", "closed_sequences", ["closed"], ["count"], note=_default_top),
+    Row("sequences", "sequential_rules", ["rules"], note=_rule_defaults),
 ]
 # fmt: on
 
@@ -121,9 +124,10 @@ PURPOSES = {
     "indirect": "Find items that are seldom together, but depend on the same mediator.",
     "recommend": "Find what to offer each basket, from past baskets.",
     "backtest": "Score recommendations on later baskets, beside simpler ways.",
+    "sequences": "Find what is bought next: sequential patterns and rules.",
     "compare": "Show how the rules of two data sets differ.",
     "report": "Write one HTML page on what goes together.",
     "demo": "Mine a generated shop. Needs no file.",
 }
 # The commands that do more than run a row. Each is a module here, with `add_flags` and `run`.
-MODULES = ("summary", "rules", "recommend", "report", "demo")
+MODULES = ("summary", "rules", "recommend", "sequences", "report", "demo")

@@ -73,7 +73,7 @@ class Found(NamedTuple):
     table: Any
 
 
-def find(args: argparse.Namespace) -> Found:
+def find(args: argparse.Namespace, load: Callable[[argparse.Namespace, str], Any] = load) -> Found:
     """Read the files, and run the function that the flags ask for."""
     row = _chosen(args)
     function, inputs = _function(row), [load(args, name) for name in _files(row)]

@@ -167,12 +167,12 @@ def _looser(call: Call, highest: int) -> Iterator[dict[str, Any]]:
 
 
 def _why_empty(call: Call) -> tuple[str, list[Suggestion]]:
-    miner, total = call.miner, len(call.baskets)
+    miner, counted, total = call.miner, call.miner.counted, len(call.baskets)
     if not len(call.baskets.items):
-        return f"The data has {total:,} baskets and no items. Check how it was read.", []
+        return f"The data has {total:,} {counted} and no items. Check how it was read.", []
     reason, highest = miner.reason, int(call.baskets.items.counts.top_k(1)[0])
     if miner.looser_support == "lower" and highest < (call.min_count or 0):
-        reason = f"The most frequent item is in {highest:,} of {total:,} baskets."
+        reason = f"The most frequent item is in {highest:,} of {total:,} {counted}."
     rows, changes = _trials(call, limit=0), list(_looser(call, highest))
     try:
         if call.why_empty:
@@ -183,7 +183,7 @@ def _why_empty(call: Call) -> tuple[str, list[Suggestion]]:
     except TimeoutError:
         names = dict.fromkeys(name for changed in changes for name in changed)
         return f"{reason} Try other values of {' or '.join(names)}." if names else reason, []
-    hopeless = " Looser thresholds give none either; it takes other or more baskets."
+    hopeless = f" Looser thresholds give none either; it takes other or more {counted}."
     return reason + hopeless * bool(changes), []
 
 

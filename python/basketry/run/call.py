@@ -49,6 +49,8 @@ class Miner:
     groups_in_core: bool = False
     # Encodes the first argument, if that is not what `Baskets` takes.
     encode: Callable[[Any, Job], CodedBaskets] = as_coded
+    # What `encode` gives, in the plural.
+    counted: str = "baskets"
 
 
 @dataclass

@@ -1,7 +1,7 @@
 //! Baskets from Arrow columns and from Python's own collections.
 
 mod builder;
-mod column;
+pub(crate) mod column;
 mod python;
 
 use std::hash::BuildHasher;

@@ -1,5 +1,6 @@
 //! Association rules.
 
+pub(crate) mod best;
 mod given;
 mod mined;
 pub(crate) mod ranking;

@@ -1,0 +1,1 @@
+"""What is bought next: sequential patterns and rules."""
