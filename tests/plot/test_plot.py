@@ -164,6 +164,18 @@ def test_the_map_joins_the_centre_of_each_cluster_to_its_members(shop, ratio):
     assert len(marks(rendered(chart), "cluster")) == bands.height
 
 
+def test_the_first_pairs_are_lines(shop):
+    pairs = bk.complements(shop)
+
+    chart = plot.pair_network(pairs, top=4)
+
+    assert marks(rendered(chart), "pair") == [
+        f"pair: {a} and {b}; baskets with both: {count}" for a, b, count, *_ in pairs.head(4).rows()
+    ]
+    assert f"4 of {pairs.height} pairs" in subtitle(chart)
+    assert not marks(rendered(plot.pair_network(pairs.clear())), "pair")
+
+
 def test_indirect_associations_surround_their_mediator(shop):
     found = bk.indirect_associations(shop)
     around = found.filter(pl.col("mediator") == ["crisps"])

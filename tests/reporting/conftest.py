@@ -10,6 +10,14 @@ def shop_report(tmp_path_factory):
 @pytest.fixture(scope="package")
 def retail_report(shared, tmp_path_factory):
     path = shared / "data/retail/online_retail.parquet"
-    with pytest.warns(bk.BasketryWarning, match="letter case"):
-        baskets = bk.read(path, basket="InvoiceNo", item="Description", quantity="Quantity")
+    baskets = bk.read(
+        path,
+        basket="InvoiceNo",
+        item="StockCode",
+        name="Description",
+        quantity="Quantity",
+        price="UnitPrice",
+        customer="CustomerID",
+        time="InvoiceDate",
+    )
     return bk.report(baskets, tmp_path_factory.mktemp("retail") / "retail.html")

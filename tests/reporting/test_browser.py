@@ -3,6 +3,7 @@
 import shutil
 
 import basketry as bk
+import polars as pl
 import pytest
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -14,7 +15,7 @@ HOSTILE = [
     'a "b" &amp; c',
     "constructor",
 ]
-HOSTILE_ROWS = [HOSTILE[:2]] * 30 + [HOSTILE[2:]] * 30 + [HOSTILE[1:3]] * 5
+HOSTILE_ROWS = [HOSTILE[:2]] * 90 + [HOSTILE[2:]] * 90 + [HOSTILE[1:3]] * 5
 
 
 @pytest.fixture(scope="module")
@@ -71,15 +72,28 @@ def test_tables_sort_and_search(visit, shop_report):
 
 def test_labels_stay_text(visit, tmp_path):
     title = "</title><i>shop"
+    orders = pl.DataFrame({"sku": HOSTILE_ROWS}).with_row_index("id").explode("sku")
+    orders = orders.with_columns(aisle="sku", price=1.5)
+    baskets = bk.Baskets(orders, basket="id", item="sku", category="aisle", price="price")
 
-    page = visit(bk.report(HOSTILE_ROWS, tmp_path / "labels.html", title=title))
+    page = visit(bk.report(baskets, tmp_path / "labels.html", title=title))
 
     assert page.title() == title
-    assert sorted(texts(page, "#items td:first-child")) == sorted(HOSTILE)
+    for shown in ("#items td:nth-child(1)", "#items td:nth-child(2)", "#complements .item"):
+        assert sorted(texts(page, shown)) == sorted(HOSTILE)
     assert page.locator("script, img, i").count() == 1
     ids = page.locator("[id]").evaluate_all("elements => elements.map(element => element.id)")
     assert len(ids) == len(set(ids))
 
 
-def test_the_online_retail_report_loads_nothing(visit, retail_report):
-    assert visit(retail_report).locator("figure").count() >= 5
+def test_the_online_retail_report_loads_nothing_and_fits_a_phone(visit, retail_report):
+    page = visit(retail_report)
+    page.set_viewport_size({"width": 360, "height": 700})
+
+    assert page.locator("figure").count() == 5
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    edges = page.locator("td:visible").evaluate_all(
+        "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+    )
+    assert 300 < max(edges) <= 360
+    assert len(texts(page, "#complements tbody tr")) == 10

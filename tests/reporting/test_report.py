@@ -1,4 +1,4 @@
-"""The report: what it says, and how it behaves in a browser."""
+"""What the report says."""
 
 import html
 import re
@@ -10,6 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 import basketry as bk
 import polars as pl
 import pytest
+from basketry import shop
+
+from tests.chance.shops import shuffled
+
+NOTHING = "found nothing that goes together beyond chance"
 
 
 def words(markup):
@@ -21,24 +26,88 @@ def section(path, name):
     return words(re.sub(r"</td>\s*", "|", found[1]))
 
 
-def test_the_planted_patterns_are_reported(shop_report):
+def cards(path):
+    return re.findall("<h3>(.*?)</h3>", path.read_text("utf-8"))
+
+
+def test_the_planted_patterns_are_reported_in_order(shop_report):
+    page = shop_report.read_text("utf-8")
+    order = ["complements", "substitutes", "bundles", "rules", "items", "charts", "data"]
+
+    assert re.findall('<section id="(.*?)">', page) == order
+    assert page.rindex("</table>") < page.index("<svg")
+    assert "blinis and caviar|" in section(shop_report, "complements")
+    for (first, second), (_, company) in shop.SUBSTITUTES.items():
+        [told] = re.findall(rf"{first} and {second}\|(.*?)\|", section(shop_report, "substitutes"))
+        assert sorted(told.split(" and ")) == list(company)
     assert "nori, sushi rice and wasabi|3|" in section(shop_report, "bundles")
-    assert "nori and wasabi" not in section(shop_report, "bundles")
-    assert re.search(r"cola and diet cola\|[^|]*crisps", section(shop_report, "substitutes"))
-    assert shop_report.read_text("utf-8").count("<svg") == 5
+    assert "burger buns, burgers and charcoal" not in section(shop_report, "bundles")
+    assert len(cards(shop_report)) == 3
+    assert NOTHING not in words(page)
 
 
-def test_a_rule_is_told_in_words_with_its_counts(tmp_path):
-    rows = [["jam", "tea"]] * 3 + [["jam"]] + [["tea"]] * 2 + [["egg"]] * 4
+def test_a_pair_and_a_rule_are_told_with_their_counts(tmp_path):
+    rows = [["gin", "tonic"]] * 30 + [["tonic", "lime"]] * 2 + [[a, b] for a in "abcd" for b in "wxyz"] * 3
+    # All 80 baskets have two items, so chance gives 80 * 2 * 30 * 32 / (160² - 3080), or 6.8.
 
-    path = bk.report(rows, tmp_path / "ten.html")
+    path = bk.report(rows, tmp_path / "bar.html")
+
+    assert "gin and tonic|30|6.8|4.4\N{MULTIPLICATION SIGN}|" in section(path, "complements")
+    rule = "Of the baskets with gin, 100% also have tonic, against 40% overall.|30|6.8|100%|"
+    assert rule in section(path, "rules")
+    assert cards(path) == ["The clearest complements"]
+
+
+def test_money_period_and_customers_are_told_where_known(tmp_path):
+    baskets = bk.sample(3000, customers=True, times=True, prices=True)
+    pair = bk.complements(baskets).row(0, named=True)
+    best = bk.high_utility_itemsets(baskets, min_count=10).row(0, named=True)
+    customers, value = baskets.to_frame()["customer"].n_unique(), baskets.items["value"].sum()
+
+    path = bk.report(baskets, tmp_path / "r.html")
 
     assert (
-        "Of the baskets with jam, 75% also have tea, against 50% overall. may be chance"
-        "|3|75%|1.5\N{MULTIPLICATION SIGN}|"
-    ) in section(path, "rules")
-    assert "With only 10 baskets" in path.read_text("utf-8")
-    assert "so few baskets" in section(path, "substitutes")
+        f"3,000 baskets from 1 January 2025 to 31 December 2025, worth {value:,.0f} in all. "
+        f"{customers} customers."
+    ) in words(path.read_text("utf-8"))
+    assert f"|{pair['customers']}|{pair['extra_value']:,.0f}|" in section(path, "complements")
+    assert f"complements|{best['count']}|{best['utility']:,.0f}|" in section(path, "earnings")
+
+
+def test_a_costly_fee_does_not_fill_the_earnings(tmp_path):
+    orders = bk.sample(3000).to_frame().with_columns(pl.col("items").list.concat(pl.lit("postage")))
+    orders = orders.explode("items").with_columns(value=1 + 99 * (pl.col("items") == "postage"))
+    baskets = bk.Baskets(orders, basket="basket", item="items", value="value")
+
+    said = section(bk.report(baskets, tmp_path / "r.html"), "earnings")
+
+    assert said.count("postage") == 3
+    [both] = baskets.count([["parmesan", "spaghetti", "tomato sauce"]])
+    assert f"parmesan, spaghetti and tomato sauce complements|{both}|{3 * both}|" in said
+
+
+def test_one_customers_habit_is_no_finding(tmp_path):
+    rows = [["gin", "lime", "tonic"]] * 40 + [[a, b, "cup"] for a in "abcdef" for b in "uvwxyz"] * 3
+    table = pl.DataFrame({"items": rows, "who": [0] * 40 + list(range(1, 109))})
+
+    for customer, found in ((None, True), ("who", False)):
+        baskets = bk.Baskets(table, layout="lists", item="items", customer=customer)
+        path = bk.report(baskets, tmp_path / "r.html")
+
+        for name in ("complements", "bundles", "rules"):
+            assert ("tonic" in section(path, name)) == found
+
+
+@pytest.mark.parametrize("data", ["sample", "groceries"])
+def test_on_shuffled_baskets_the_report_says_that_it_found_nothing(data, request, tmp_path):
+    baskets = bk.sample(5000) if data == "sample" else request.getfixturevalue(data)
+
+    path = bk.report(shuffled(baskets), tmp_path / "shuffled.html")
+
+    assert NOTHING in words(path.read_text("utf-8"))
+    assert cards(path) == []
+    for name in ("complements", "substitutes", "bundles", "rules"):
+        assert "None found" in section(path, name)
 
 
 @pytest.mark.parametrize(
@@ -46,16 +115,28 @@ def test_a_rule_is_told_in_words_with_its_counts(tmp_path):
     [
         ([], "No basket holds two items"),
         ([[], ["a"], ["b"]], "No basket holds two items"),
-        ([[1, 2, 3]] * 5, "chance"),
-        ([range(3000)], "chance"),
+        ([[1, 2, 3]] * 5, "With only 5 baskets"),
+        ([range(3000)], "With only 1 basket,"),
+        ([[1, 2, 3]] * 500, "sizes of the baskets explain"),
     ],
 )
 @pytest.mark.filterwarnings("error")
-def test_an_empty_section_says_why(rows, reason, tmp_path):
-    path = bk.report(rows, tmp_path / "empty.html")
+def test_a_report_of_nothing_says_why(rows, reason, tmp_path):
+    page = words(bk.report(rows, tmp_path / "empty.html").read_text("utf-8"))
 
-    for name in ("rules", "bundles", "substitutes"):
-        assert reason in section(path, name)
+    assert NOTHING in page
+    assert reason in page
+
+
+def test_the_advice_on_giant_baskets_works(tmp_path):
+    rows = [[1, 2], [2, 3]] * 100 + [list(range(60))] * 2
+
+    said = section(bk.report(rows, tmp_path / "r.html"), "data")
+
+    [size] = re.findall(r"max_basket_size=(\d+)", said)
+    without = bk.Baskets(rows, max_basket_size=int(size))
+    assert len(without) == 200
+    assert "max_basket_size=" not in section(bk.report(without, tmp_path / "r.html"), "data")
 
 
 def test_what_was_dropped_is_shown(tmp_path):
@@ -87,7 +168,8 @@ def test_the_command_needs_no_options_and_keeps_its_input(cli, tmp_path, monkeyp
 
     assert cli("report", "till.csv")[:2] == (0, "till-report.html\n")
 
-    assert "jam and tea" in section(tmp_path / "till-report.html", "bundles")
+    assert "tea|3|60%|" in section(tmp_path / "till-report.html", "items")
+    assert "Excluded items" in cli("report", "till.csv", "-o", "-", "--excluding", "jam")[1]
     assert "<title>Mine</title>" in cli("report", "till.csv", "-o", "-", "--title", "Mine")[1]
     for output in ("till.csv", "no/such/folder.html"):
         status, _, error = cli("report", "till.csv", "-o", output)
@@ -95,16 +177,18 @@ def test_the_command_needs_no_options_and_keeps_its_input(cli, tmp_path, monkeyp
     assert (tmp_path / "till.csv").read_text() == text
 
 
-def test_a_rule_is_doubted_exactly_where_significance_doubts_it(tmp_path):
-    for both in range(8, 14):
-        rows = [["jam", "tea"]] * both + [["jam"], ["tea"]] * 5 + [["egg"]] * 20
-        tested = bk.significance(
-            bk.association_rules(rows), rows, max_size=4, max_consequent_size=1
-        )
+def test_a_rule_is_shown_exactly_where_significance_passes_it(tmp_path):
+    verdicts = set()
+    for both in range(6, 13, 2):
+        rows = [["jam", "tea"]] * both + [[a, b] for a in "abcd" for b in "wxyz"] * 2 + [["jam", "a"], ["tea", "w"]] * 2
+        rules = bk.association_rules(rows, min_count=5)
+        tested = bk.significance(rules, rows, test="adjusted", max_size=4, max_consequent_size=1)
 
         said = section(bk.report(rows, tmp_path / "r.html"), "rules")
 
-        assert ("may be chance" in said) != tested["significant"].all()
+        assert ("jam" in said) == tested["significant"].all()
+        verdicts.add("jam" in said)
+    assert verdicts == {False, True}
 
 
 def test_four_threads_write_the_same_page_and_leave_warnings_on(tmp_path):
@@ -132,3 +216,4 @@ def test_excluded_items_are_named_once_and_found_in_nothing(tmp_path):
 def test_the_online_retail_report_is_small(retail_report):
     assert retail_report.stat().st_size < 3_000_000
     assert "REGENCY TEACUP" in section(retail_report, "bundles")
+    assert "ALARM CLOCK BAKELIKE" in section(retail_report, "complements")

@@ -1,13 +1,15 @@
-"""Rules, and indirect associations, as nodes and links."""
+"""Pairs, rules and indirect associations, as nodes and links."""
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from basketry.charts import choice, layout
 from basketry.charts.scene import BLUE, GREY, ORANGE, SOFT, WIDTH, Marks, Points, Scene, at
 from basketry.errors import InputError
 from basketry.items import Items, listed
-from basketry.schemas import INDIRECT, SIDES, check_table
+from basketry.measures.scores import scores
+from basketry.schemas import INDIRECT, PAIRS, SIDES, check_table
 
 _ITEM_RADIUS = 6
 _RULE_BOX = (26, 26)
@@ -22,6 +24,42 @@ def _item_marks(items: pl.Series, points: Points, color: str) -> list[Marks]:
         Marks("label", at(below, label=names, side=pl.lit(0))),
         Marks("circle", at(points, tip="item: " + items.cast(pl.String)), color, _ITEM_RADIUS),
     ]
+
+
+def _placed(items: pl.Series, edges: NDArray[np.int64], rules: int = 0) -> tuple[Points, tuple[int, int]]:
+    """The places of the items and then of the rules, and the room that they take."""
+    boxes = layout.text_sizes([layout.wrapped(item) for item in items])
+    boxes = np.maximum(boxes + np.array([10, 2 * _ITEM_RADIUS + 14]), _RULE_BOX)
+    boxes = np.vstack([boxes, np.tile(_RULE_BOX, (rules, 1))])
+    # The boxes fill about a quarter of the room.
+    area = max(4 * boxes.prod(axis=1).sum(), 13_000 * len(boxes) ** 0.9)
+    width = max(WIDTH, area**0.5)
+    room = round(width), round(max(area / width, 200))
+    points = layout.network(edges, boxes, room)
+    points[: len(items), 1] -= boxes[: len(items), 1] / 2 - _ITEM_RADIUS - 6
+    return points, room
+
+
+def _pair_ends(pairs: pl.DataFrame) -> tuple[pl.Series, NDArray[np.int64], pl.Series]:
+    """The distinct items of some pairs, the positions of each pair's two, and its tooltip."""
+    items, ends = choice.numbered(pairs.select(pl.concat_list("item_a", "item_b")).to_series().explode())
+    tips = pairs.select(pl.format("pair: {} and {}; baskets with both: {}", "item_a", "item_b", "count"))
+    return items, ends.reshape(-1, 2), tips.to_series()
+
+
+def pair_network(pairs: pl.DataFrame, color: str, top: int) -> Scene:
+    """Items as dots, and the first pairs as lines between them."""
+    pairs = check_table(pairs, PAIRS, ("item_a", "item_b", "count", color), "pair_network")
+    shown = pairs.head(top)
+    title, notes = "Network of pairs", [choice.coverage(shown.height, pairs.height, "pair", "the first")]
+    if shown.is_empty():
+        return Scene(title, notes)
+    items, edges, tips = _pair_ends(shown)
+    points, room = _placed(items, edges)
+    shades = scores(shown, color, "pair_network")
+    lines = at(points[edges[:, 0]], points[edges[:, 1]], color=shades, tip=tips)
+    marks = [Marks("line", lines.filter(choice.DRAWABLE), None, 3), *_item_marks(items, points, ORANGE)]
+    return Scene(title, notes, room, marks, color)
 
 
 def rule_network(rules: pl.DataFrame, color: str, by: str, top: int) -> Scene:
@@ -41,16 +79,7 @@ def rule_network(rules: pl.DataFrame, color: str, by: str, top: int) -> Scene:
     notes.append("A diamond is a rule: lines come from the items bought, arrows go to those added.")
 
     edges = np.column_stack([links["node"] + len(items), positions])
-    boxes = layout.text_sizes([layout.wrapped(item) for item in items])
-    boxes = np.maximum(boxes + np.array([10, 2 * _ITEM_RADIUS + 14]), _RULE_BOX)
-    boxes = np.vstack([boxes, np.tile(_RULE_BOX, (best.height, 1))])
-    # The boxes fill about a quarter of the room.
-    area = max(4 * boxes.prod(axis=1).sum(), 13_000 * len(boxes) ** 0.9)
-    width = max(WIDTH, area**0.5)
-    room = round(width), round(max(area / width, 200))
-    points = layout.network(edges, boxes, room)
-    points[: len(items), 1] -= boxes[: len(items), 1] / 2 - _ITEM_RADIUS - 6
-
+    points, room = _placed(items, edges, best.height)
     starts, ends = points[edges[:, 0]], points[edges[:, 1]]
     arrow = links["arrow"].to_numpy()
     heading = (ends - starts)[arrow]
@@ -83,15 +112,13 @@ def around_mediator(associations: pl.DataFrame, mediator: Items | None, top: int
         "Each item goes with the centre. A dashed line joins two that are seldom together."
     )
 
-    items = shown.select(pl.concat_list("item_a", "item_b")).to_series().explode()
-    ring, ends = choice.numbered(items)
+    ring, ends, tips = _pair_ends(shown.with_columns(count="pair_count"))
     room = np.array([WIDTH, max(340, 44 * len(ring))])
     # An odd number of places keeps the dashed lines off the centre.
     turns = 2 * np.pi * np.arange(len(ring)) / (len(ring) | 1) - np.pi / 3
     points = room / 2 + np.column_stack([np.sin(turns), -np.cos(turns)]) * (room / 2 - [90, 15])
     centre = np.tile(room / 2, (len(ring), 1))
-    words = pl.format("pair: {} and {}; baskets with both: {}", "item_a", "item_b", "pair_count")
-    apart = at(points[ends[::2]], points[ends[1::2]], tip=shown.select(words).to_series())
+    apart = at(points[ends[:, 0]], points[ends[:, 1]], tip=tips)
     marks = [
         Marks("line", at(centre, points), GREY, 1.5),
         Marks("dashes", apart, ORANGE, 1.5),

@@ -2,12 +2,16 @@
 
 import argparse
 
+from basketry.chance.complements import complements
+from basketry.chance.substitutes import substitutes
 from basketry.cli.output import add_output, aside, emit, print_table
-from basketry.mining.itemsets import correlated_itemsets, frequent_itemsets
-from basketry.mining.rules import association_rules
+from basketry.mining.itemsets import correlated_itemsets
+from basketry.recommending.backtest import backtest
+from basketry.recommending.recommend import recommend
 from basketry.shop import sample
 
-_SHOWN = 8
+_CART = ["spaghetti", "burgers"]
+_PAIR = ("item_a", "item_b", "count", "expected_count")
 
 
 def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
@@ -17,13 +21,16 @@ def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    baskets = sample(args.baskets, seed=args.seed)
+    baskets = sample(args.baskets, seed=args.seed, customers=True, times=True, prices=True)
     with aside(args):
         print(baskets)
-        print(f"\nWhat is often bought together: frequent_itemsets(top={_SHOWN}, min_size=2)")
-        print_table(frequent_itemsets(baskets, top=_SHOWN, min_size=2))
-        print(f"\nWhat leads to what: association_rules(top={_SHOWN})")
-        rules = association_rules(baskets, top=_SHOWN)
-        print_table(rules.select("antecedent", "consequent", "count", "confidence", "lift"))
-        print("\nWhat belongs together, however rare: correlated_itemsets(min_cosine=0.7)")
+        print("\nWhat goes together beyond chance: complements(baskets, top=8)")
+        print_table(complements(baskets, top=8).select(*_PAIR, "customers", "extra_value"))
+        print("\nWhat is bought in place of what: substitutes(baskets)")
+        print_table(substitutes(baskets).select(*_PAIR, "mediators"))
+        print(f"\nWhat to offer with a cart: recommend(baskets, [{_CART}])")
+        print_table(recommend(baskets, [_CART]).select("rank", "item", "score", "antecedent"))
+        print("\nHow often such offers find an item hidden from a later basket: backtest(baskets)")
+        print_table(backtest(baskets))
+        print("\nWhat belongs together, however rare: correlated_itemsets(baskets, min_cosine=0.7)")
     emit(correlated_itemsets(baskets, min_cosine=0.7), args, "itemsets", ["cosine", "count"])

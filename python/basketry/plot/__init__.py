@@ -1,4 +1,4 @@
-"""Altair charts of items, rules and indirect associations.
+"""Altair charts of items, pairs, rules and indirect associations.
 
 Each chart draws only the best rows, and its subtitle says what it left out.
 """
@@ -25,6 +25,7 @@ __all__ = [
     "indirect_associations",
     "item_frequencies",
     "item_map",
+    "pair_network",
     "rule_matrix",
     "rule_network",
     "rule_scatter",
@@ -70,6 +71,16 @@ def item_map(
     """
     ratio = distance_ratio if clusters or distance_ratio else None
     return draw(items.item_map(as_coded(data, Job()), top, Job(), ratio))
+
+
+@checked(
+    pairs=Option("A table from `complements` or `substitutes`."),
+    color=Option("The column that shades the lines."),
+    top=_top("of the first pairs", 100),
+)
+def pair_network(pairs: pl.DataFrame, *, color: str = "adjusted_lift", top: int = 30) -> LayerChart:
+    """Draw items as dots, and the best pairs as lines between them."""
+    return draw(networks.pair_network(pairs, color, top))
 
 
 @checked(**_OF_RULES, top=_top("rules", MOST_MARKS))

@@ -1,123 +1,191 @@
 """What the report says, found with thresholds that follow from the data."""
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
 
 import polars as pl
 
+from basketry.baskets import Baskets
+from basketry.chance.complements import DEFAULT_COUNT, complements
 from basketry.chance.substitutes import substitutes
-from basketry.charts import items as item_charts
-from basketry.charts import networks
+from basketry.charts.items import bars, item_map
+from basketry.charts.networks import pair_network
 from basketry.charts.rules import matrix, scatter
 from basketry.charts.scene import Scene
 from basketry.coded import CodedBaskets
-from basketry.items import Items
-from basketry.measures.columns import measure
+from basketry.items import Items, Label
+from basketry.itemset_values import utility_of
+from basketry.measures.columns import add_measures
 from basketry.measures.significance import significance
 from basketry.mining.itemsets import correlated_itemsets
 from basketry.mining.query import DEFAULT_RULE_SIZE
 from basketry.mining.rules import association_rules
+from basketry.mining.utility import high_utility_itemsets
 from basketry.run.job import Job
 from basketry.run.miner import quietly
 
-RULES, BUNDLES, SUBSTITUTES = 200, 50, 100
+# The most rows of a table.
+PAIRS, RULES, BUNDLES = 300, 200, 50
 # Bundles are chosen among this many itemsets of the highest cosine.
 _CANDIDATES = 2000
-TIGHT, FIRM = 0.75, 0.6
-# Substitutes are sought among about this many of the most frequent items at most.
-_COMPARED = 1000
-_BARS, _NETWORK_RULES, _MATRIX_SIDE, _MAP_ITEMS = 15, 24, 15, 40
+TIGHT, FIRM = 0.75, 0.5
+# One costly item, such as postage, would otherwise fill the table of earnings.
+ROWS_PER_ITEM = 3
+_EARNING_SEARCHES = 4
+_NETWORK_PAIRS, _FEWEST_CHARTED_RULES, _MATRIX_SIDE, _BARS, _MAP_ITEMS = 30, 25, 15, 15, 40
 
 
 @dataclass(frozen=True)
 class Findings:
     baskets: CodedBaskets
+    items: pl.DataFrame
+    dropped: pl.DataFrame
     excluded: pl.Series
-    # The fewest baskets behind a rule or bundle, and behind either item of a pair of substitutes.
+    # The fewest baskets behind a rule or bundle.
     min_count: int
-    substitute_count: int
-    # With `extra`, the baskets beyond chance, and `significant`.
-    rules: pl.DataFrame
-    # With `cosine` and `lift`.
-    bundles: pl.DataFrame
+    complements: pl.DataFrame
     substitutes: pl.DataFrame
+    # With `cosine`, and `utility` if the baskets have values.
+    bundles: pl.DataFrame
+    # If the baskets have values: the itemsets of most utility, with `beyond_chance`.
+    earners: pl.DataFrame | None
+    # With `expected_count`.
+    rules: pl.DataFrame
     charts: list[Scene]
+
+
+class _Links:
+    """Tells which of the items of some itemsets are complements."""
+
+    def __init__(self, pairs: pl.DataFrame, itemsets: pl.Series) -> None:
+        wanted = pl.all().is_in(itemsets.explode().unique().implode())
+        self._pairs = set(pairs.select("item_a", "item_b").filter(pl.all_horizontal(wanted)).rows())
+
+    def join_all(self, items: Sequence[Label]) -> bool:
+        return all(pair in self._pairs for pair in combinations(sorted(items), 2))
 
 
 def find(baskets: CodedBaskets, excluding: Items, job: Job) -> Findings:
     codes = baskets.items.codes("excluding", excluding)
     excluded, baskets = baskets.items.labels.gather(codes), baskets.without(codes, job)
-    total, counts = len(baskets), baskets.by_count()["count"]
     # One basket in a thousand, and more than that in small data, where accidents are common.
-    min_count = max(2, math.ceil(total / 1000), min(10, total // 100))
-    crowded = counts[_COMPARED] + 1 if len(counts) > _COMPARED else 0
-    substitute_count = max(2, math.ceil(total / 100), crowded)
-    pairs = quietly(substitutes, baskets, job, min_count=substitute_count, top=SUBSTITUTES)
-    rules, bundles = _rules(baskets, min_count, job), _bundles(baskets, min_count, job)
-    charts = list(_charts(baskets, rules, job))
-    return Findings(baskets, excluded, min_count, substitute_count, rules, bundles, pairs, charts)
-
-
-def _charts(baskets: CodedBaskets, rules: pl.DataFrame, job: Job) -> Iterator[Scene]:
-    """Each chart that the findings allow."""
-    if rules.height:
-        yield networks.rule_network(rules, "lift", "leverage", _NETWORK_RULES)
-    if rules.height > _NETWORK_RULES:
-        yield scatter(rules, "support", "confidence", "lift", "leverage", RULES)
-        yield matrix(rules, "lift", "leverage", _MATRIX_SIDE)
-    if len(baskets.items):
-        yield item_charts.bars(baskets, _BARS)
-    if (baskets.by_count()["count"].head(_MAP_ITEMS) < len(baskets)).sum() >= 3:
-        yield item_charts.item_map(baskets, _MAP_ITEMS, job)
-
-
-def _rules(baskets: CodedBaskets, min_count: int, job: Job) -> pl.DataFrame:
-    """The best rules by leverage, each set of items told once, in its most confident direction."""
-    found = quietly(
-        association_rules,
-        baskets,
-        job,
-        min_count=min_count,
-        top=3 * RULES,
-        max_size=DEFAULT_RULE_SIZE,
-    ).with_columns(
-        items=pl.concat_list("antecedent", "consequent").list.sort(),
-        extra=measure("leverage") * pl.col("total"),
+    least = max(DEFAULT_COUNT, math.ceil(len(baskets) / 1000), min(10, len(baskets) // 100))
+    pairs = quietly(complements, baskets, job)
+    # Bundles and rules are sought among the items that have a complement.
+    paired = baskets.items.labels.is_in(pl.concat([pairs["item_a"], pairs["item_b"]]).implode())
+    linked = baskets.without((~paired).arg_true().to_list(), job)
+    rules = _rules(linked, baskets, pairs, least, job)
+    return Findings(
+        baskets=baskets,
+        items=Baskets(baskets).items,
+        dropped=Baskets(baskets).dropped,
+        excluded=excluded,
+        min_count=least,
+        complements=pairs,
+        substitutes=_substitutes(baskets, pairs, job),
+        bundles=_bundles(linked, pairs, least, job),
+        earners=_earners(baskets, pairs, least, job) if baskets.core.has_values else None,
+        rules=rules,
+        charts=list(_charts(baskets, pairs, rules, job)),
     )
-    found = found.sort("confidence", descending=True, maintain_order=True)
-    found = found.unique("items", keep="first", maintain_order=True)
-    found = found.sort("extra", descending=True, maintain_order=True).head(RULES)
-    return significance(found, baskets, max_size=DEFAULT_RULE_SIZE, max_consequent_size=1)
 
 
-def _bundles(baskets: CodedBaskets, min_count: int, job: Job) -> pl.DataFrame:
-    """Itemsets of a high cosine, without the many variants of each firm one.
+def _substitutes(baskets: CodedBaskets, pairs: pl.DataFrame, job: Job) -> pl.DataFrame:
+    """Each pair keeps its best mediator, and those others that are complements of both items."""
+    found = quietly(substitutes, baskets, job, top=PAIRS)
+    links = _Links(pairs, found.select(pl.concat_list("item_a", "item_b", "mediators")).to_series())
+    kept = [
+        shared[:1] + [item for item in shared[1:] if links.join_all([item, a]) and links.join_all([item, b])]
+        for a, b, shared in found.select("item_a", "item_b", "mediators").iter_rows()
+    ]
+    return found.with_columns(mediators=pl.Series(kept, dtype=found.schema["mediators"]))
+
+
+def _bundles(baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -> pl.DataFrame:
+    """Itemsets of a high cosine whose items are complements, without their many variants.
 
     The firm ones come first, by the number of items sold in them.
     """
     found = quietly(
-        correlated_itemsets, baskets, job, kind="closed", min_count=min_count, top=_CANDIDATES
+        correlated_itemsets, baskets, job, kind="closed", min_count=least, min_size=3, top=_CANDIDATES
     )
-    # Items that are merely common reach a high cosine by chance.
-    shares = baskets.by_count().select(items="item", share="support")
-    chance = (
-        found.select("items", row=pl.int_range(pl.len()))
-        .explode("items")
-        .join(shares, "items", maintain_order="left")
-        .group_by("row", maintain_order=True)
-        .agg(pl.col("share").product())["share"]
-    )
-    found = found.with_columns(lift=pl.col("support") / chance).filter(pl.col("lift") > 1.1)
-
     # Among the firm itemsets, the largest speak for their parts and near relations.
-    cosine = pl.col("cosine")
+    cosine, links = pl.col("cosine"), _Links(pairs, found["items"])
     size = pl.when(cosine >= FIRM).then(pl.col("items").list.len()).otherwise(0)
     found = found.sort(size, cosine, descending=True, maintain_order=True)
     kept, told = [], set[object]()
-    for row, (items, strength) in enumerate(found.select("items", "cosine").iter_rows()):
-        if 2 * len(told.intersection(items)) < len(items):
+    for row, items in enumerate(found["items"].to_list()):
+        if 2 * len(told.intersection(items)) < len(items) and links.join_all(items):
             kept.append(row)
-            told.update(items if strength >= FIRM else ())
+            told.update(items)
     sold = size * pl.col("count")
-    return found[kept].sort(sold, cosine, descending=True, maintain_order=True).head(BUNDLES)
+    found = found[kept].sort(sold, cosine, descending=True, maintain_order=True).head(BUNDLES)
+    if baskets.core.has_values:
+        return found.with_columns(utility=utility_of(baskets, found["items"], job))
+    return found
+
+
+def _earners(baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -> pl.DataFrame:
+    """The itemsets of most utility, passing over those with an item that has its rows already."""
+    kept: list[dict[str, Any]] = []
+    uses = Counter[Label]()
+    for _ in range(_EARNING_SEARCHES):
+        full = [item for item, rows in uses.items() if rows == ROWS_PER_ITEM]
+        found = quietly(high_utility_itemsets, baskets, job, min_count=least, top=4 * BUNDLES, excluding=full)
+        for row in found.iter_rows(named=True):
+            if row not in kept and all(uses[item] < ROWS_PER_ITEM for item in row["items"]):
+                kept.append(row)
+                uses.update(row["items"])
+        if len(kept) >= BUNDLES or found.height < 4 * BUNDLES:
+            break
+    found = pl.DataFrame(kept[:BUNDLES], found.schema)
+    linked = map(_Links(pairs, found["items"]).join_all, found["items"].to_list())
+    return found.with_columns(beyond_chance=pl.Series(list(linked), dtype=pl.Boolean))
+
+
+def _rules(linked: CodedBaskets, baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -> pl.DataFrame:
+    """The rules with the most baskets beyond chance, each set of items in its surest direction.
+
+    The consequent must be a complement of an antecedent item, as that test also counts customers.
+    """
+    found = quietly(
+        association_rules, linked, job, min_count=least, top=5 * RULES, max_size=DEFAULT_RULE_SIZE
+    ).with_columns(items=pl.concat_list("antecedent", "consequent").list.sort())
+    links = _Links(pairs, found["items"])
+    linked = [
+        any(links.join_all([item, *consequent]) for item in antecedent)
+        for antecedent, consequent in found.select("antecedent", "consequent").iter_rows()
+    ]
+    found = significance(
+        found.filter(pl.Series(linked, dtype=pl.Boolean)),
+        baskets,
+        test="adjusted",
+        max_size=DEFAULT_RULE_SIZE,
+        max_consequent_size=1,
+        threads=job.threads,
+    ).filter("significant")
+    found = found.sort("confidence", descending=True, maintain_order=True)
+    found = found.unique("items", keep="first", maintain_order=True)
+    found = add_measures(found, ["expected_count", "adjusted_lift"], data=baskets, threads=job.threads)
+    found = found.with_columns(extra_baskets=pl.col("count") - pl.col("expected_count"))
+    return found.sort("extra_baskets", descending=True, maintain_order=True).head(RULES)
+
+
+def _charts(baskets: CodedBaskets, pairs: pl.DataFrame, rules: pl.DataFrame, job: Job) -> Iterator[Scene]:
+    """Each chart that the findings allow. Its measures have the names of the page's columns."""
+    shade, by = "times chance", "baskets beyond chance"
+    if pairs.height:
+        yield pair_network(pairs.rename({"adjusted_lift": shade}), shade, _NETWORK_PAIRS)
+    if rules.height >= _FEWEST_CHARTED_RULES:
+        rules = rules.rename({"adjusted_lift": shade, "extra_baskets": by, "count": "baskets"})
+        yield matrix(rules, shade, by, _MATRIX_SIDE)
+        yield scatter(rules, "baskets", "confidence", shade, by, RULES)
+    if len(baskets.items):
+        yield bars(baskets, _BARS)
+    # With no complements, a map would show noise.
+    if pairs.height and (baskets.by_count()["count"].head(_MAP_ITEMS) < len(baskets)).sum() >= 3:
+        yield item_map(baskets, _MAP_ITEMS, job)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from basketry.baskets import Data, as_coded
-from basketry.errors import InputError
+from basketry.errors import InputError, OutOfMemory, TooManyResults
 from basketry.items import Items
 from basketry.reporting.findings import find
 from basketry.reporting.page import render
@@ -13,6 +13,10 @@ from basketry.run.options import Option, checked
 from basketry.saving.replace import replacing
 
 DEFAULT_TITLE = "What goes together"
+_FEWER = (
+    "Leave out the largest baskets by reading the data with max_basket_size, or some items with "
+    "excluding."
+)
 
 
 @checked(
@@ -30,7 +34,7 @@ def report(
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Path:
-    """Write one HTML page that works offline: the best rules, bundles and substitutes.
+    """Write one HTML page that works offline: complements, substitutes, bundles and rules.
 
     Returns:
         The path.
@@ -54,4 +58,9 @@ def page(
 ) -> str:
     """The report as text."""
     with Job(threads, progress, label="reporting") as job:
-        return render(find(as_coded(data, job), excluding, job), title)
+        try:
+            return render(find(as_coded(data, job), excluding, job), title)
+        except (TooManyResults, OutOfMemory) as error:
+            # The miners' ways out are options that a report does not have.
+            error.ways, error.closing = [], _FEWER
+            raise

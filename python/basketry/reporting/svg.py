@@ -26,7 +26,7 @@ def in_pixels(scene: Scene) -> Scene:
     if scene.axes is None:
         return scene
     (across, up), (width, height) = scene.axes, scene.room
-    columns, rows = _ticks(across, "x", letters=36), _ticks(up, "y", letters=60)
+    columns, rows = _ticks(across, "x", letters=36), _ticks(up, "y", letters=48)
     slant = 0.71 * layout.text_sizes(columns["label"])[:, 0].max() if across.names else 0
     left = max(layout.text_sizes(rows["label"])[:, 0].max() + (30 if up.title else 10), slant)
     right = left + width

@@ -12,6 +12,7 @@ for (const box of document.querySelectorAll(".table")) {
     items: [...row.querySelectorAll(".item")].map((item) => item.textContent.toLowerCase()),
   }));
   let all = false;
+  search.hidden = status.parentElement.hidden = rows.length <= FIRST_ROWS;
 
   const show = () => {
     const wanted = search.value.trim().toLowerCase();
