@@ -47,7 +47,11 @@ def test_the_planted_patterns_are_reported_in_order(shop_report):
 
 
 def test_a_pair_and_a_rule_are_told_with_their_counts(tmp_path):
-    rows = [["gin", "tonic"]] * 30 + [["tonic", "lime"]] * 2 + [[a, b] for a in "abcd" for b in "wxyz"] * 3
+    rows = (
+        [["gin", "tonic"]] * 30
+        + [["tonic", "lime"]] * 2
+        + [[a, b] for a in "abcd" for b in "wxyz"] * 3
+    )
     # All 80 baskets have two items, so chance gives 80 * 2 * 30 * 32 / (160² - 3080), or 6.8.
 
     path = bk.report(rows, tmp_path / "bar.html")
@@ -180,7 +184,11 @@ def test_the_command_needs_no_options_and_keeps_its_input(cli, tmp_path, monkeyp
 def test_a_rule_is_shown_exactly_where_significance_passes_it(tmp_path):
     verdicts = set()
     for both in range(6, 13, 2):
-        rows = [["jam", "tea"]] * both + [[a, b] for a in "abcd" for b in "wxyz"] * 2 + [["jam", "a"], ["tea", "w"]] * 2
+        rows = (
+            [["jam", "tea"]] * both
+            + [[a, b] for a in "abcd" for b in "wxyz"] * 2
+            + [["jam", "a"], ["tea", "w"]] * 2
+        )
         rules = bk.association_rules(rows, min_count=5)
         tested = bk.significance(rules, rows, test="adjusted", max_size=4, max_consequent_size=1)
 

@@ -26,7 +26,9 @@ def _item_marks(items: pl.Series, points: Points, color: str) -> list[Marks]:
     ]
 
 
-def _placed(items: pl.Series, edges: NDArray[np.int64], rules: int = 0) -> tuple[Points, tuple[int, int]]:
+def _placed(
+    items: pl.Series, edges: NDArray[np.int64], rules: int = 0
+) -> tuple[Points, tuple[int, int]]:
     """The places of the items and then of the rules, and the room that they take."""
     boxes = layout.text_sizes([layout.wrapped(item) for item in items])
     boxes = np.maximum(boxes + np.array([10, 2 * _ITEM_RADIUS + 14]), _RULE_BOX)
@@ -42,8 +44,12 @@ def _placed(items: pl.Series, edges: NDArray[np.int64], rules: int = 0) -> tuple
 
 def _pair_ends(pairs: pl.DataFrame) -> tuple[pl.Series, NDArray[np.int64], pl.Series]:
     """The distinct items of some pairs, the positions of each pair's two, and its tooltip."""
-    items, ends = choice.numbered(pairs.select(pl.concat_list("item_a", "item_b")).to_series().explode())
-    tips = pairs.select(pl.format("pair: {} and {}; baskets with both: {}", "item_a", "item_b", "count"))
+    items, ends = choice.numbered(
+        pairs.select(pl.concat_list("item_a", "item_b")).to_series().explode()
+    )
+    tips = pairs.select(
+        pl.format("pair: {} and {}; baskets with both: {}", "item_a", "item_b", "count")
+    )
     return items, ends.reshape(-1, 2), tips.to_series()
 
 
@@ -51,14 +57,20 @@ def pair_network(pairs: pl.DataFrame, color: str, top: int) -> Scene:
     """Items as dots, and the first pairs as lines between them."""
     pairs = check_table(pairs, PAIRS, ("item_a", "item_b", "count", color), "pair_network")
     shown = pairs.head(top)
-    title, notes = "Network of pairs", [choice.coverage(shown.height, pairs.height, "pair", "the first")]
+    title, notes = (
+        "Network of pairs",
+        [choice.coverage(shown.height, pairs.height, "pair", "the first")],
+    )
     if shown.is_empty():
         return Scene(title, notes)
     items, edges, tips = _pair_ends(shown)
     points, room = _placed(items, edges)
     shades = scores(shown, color, "pair_network")
     lines = at(points[edges[:, 0]], points[edges[:, 1]], color=shades, tip=tips)
-    marks = [Marks("line", lines.filter(choice.DRAWABLE), None, 3), *_item_marks(items, points, ORANGE)]
+    marks = [
+        Marks("line", lines.filter(choice.DRAWABLE), None, 3),
+        *_item_marks(items, points, ORANGE),
+    ]
     return Scene(title, notes, room, marks, color)
 
 

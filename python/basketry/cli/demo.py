@@ -6,7 +6,7 @@ from basketry.chance.complements import complements
 from basketry.chance.substitutes import substitutes
 from basketry.cli.output import add_output, aside, emit, print_table
 from basketry.mining.itemsets import correlated_itemsets
-from basketry.recommending.backtest import backtest
+from basketry.recommending.history import backtest
 from basketry.recommending.recommend import recommend
 from basketry.shop import sample
 

@@ -99,7 +99,8 @@ def _substitutes(baskets: CodedBaskets, pairs: pl.DataFrame, job: Job) -> pl.Dat
     found = quietly(substitutes, baskets, job, top=PAIRS)
     links = _Links(pairs, found.select(pl.concat_list("item_a", "item_b", "mediators")).to_series())
     kept = [
-        shared[:1] + [item for item in shared[1:] if links.join_all([item, a]) and links.join_all([item, b])]
+        shared[:1]
+        + [item for item in shared[1:] if links.join_all([item, a]) and links.join_all([item, b])]
         for a, b, shared in found.select("item_a", "item_b", "mediators").iter_rows()
     ]
     return found.with_columns(mediators=pl.Series(kept, dtype=found.schema["mediators"]))
@@ -111,7 +112,13 @@ def _bundles(baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -
     The firm ones come first, by the number of items sold in them.
     """
     found = quietly(
-        correlated_itemsets, baskets, job, kind="closed", min_count=least, min_size=3, top=_CANDIDATES
+        correlated_itemsets,
+        baskets,
+        job,
+        kind="closed",
+        min_count=least,
+        min_size=3,
+        top=_CANDIDATES,
     )
     # Among the firm itemsets, the largest speak for their parts and near relations.
     cosine, links = pl.col("cosine"), _Links(pairs, found["items"])
@@ -135,7 +142,9 @@ def _earners(baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -
     uses = Counter[Label]()
     for _ in range(_EARNING_SEARCHES):
         full = [item for item, rows in uses.items() if rows == ROWS_PER_ITEM]
-        found = quietly(high_utility_itemsets, baskets, job, min_count=least, top=4 * BUNDLES, excluding=full)
+        found = quietly(
+            high_utility_itemsets, baskets, job, min_count=least, top=4 * BUNDLES, excluding=full
+        )
         for row in found.iter_rows(named=True):
             if row not in kept and all(uses[item] < ROWS_PER_ITEM for item in row["items"]):
                 kept.append(row)
@@ -147,21 +156,24 @@ def _earners(baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -
     return found.with_columns(beyond_chance=pl.Series(list(linked), dtype=pl.Boolean))
 
 
-def _rules(linked: CodedBaskets, baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job) -> pl.DataFrame:
+def _rules(
+    linked: CodedBaskets, baskets: CodedBaskets, pairs: pl.DataFrame, least: int, job: Job
+) -> pl.DataFrame:
     """The rules with the most baskets beyond chance, each set of items in its surest direction.
 
     The consequent must be a complement of an antecedent item, as that test also counts customers.
+    They are mined in `linked`, and judged in `baskets`, which have their whole sizes.
     """
     found = quietly(
         association_rules, linked, job, min_count=least, top=5 * RULES, max_size=DEFAULT_RULE_SIZE
     ).with_columns(items=pl.concat_list("antecedent", "consequent").list.sort())
     links = _Links(pairs, found["items"])
-    linked = [
+    explained = [
         any(links.join_all([item, *consequent]) for item in antecedent)
         for antecedent, consequent in found.select("antecedent", "consequent").iter_rows()
     ]
     found = significance(
-        found.filter(pl.Series(linked, dtype=pl.Boolean)),
+        found.filter(pl.Series(explained, dtype=pl.Boolean)),
         baskets,
         test="adjusted",
         max_size=DEFAULT_RULE_SIZE,
@@ -170,12 +182,16 @@ def _rules(linked: CodedBaskets, baskets: CodedBaskets, pairs: pl.DataFrame, lea
     ).filter("significant")
     found = found.sort("confidence", descending=True, maintain_order=True)
     found = found.unique("items", keep="first", maintain_order=True)
-    found = add_measures(found, ["expected_count", "adjusted_lift"], data=baskets, threads=job.threads)
+    found = add_measures(
+        found, ["expected_count", "adjusted_lift"], data=baskets, threads=job.threads
+    )
     found = found.with_columns(extra_baskets=pl.col("count") - pl.col("expected_count"))
     return found.sort("extra_baskets", descending=True, maintain_order=True).head(RULES)
 
 
-def _charts(baskets: CodedBaskets, pairs: pl.DataFrame, rules: pl.DataFrame, job: Job) -> Iterator[Scene]:
+def _charts(
+    baskets: CodedBaskets, pairs: pl.DataFrame, rules: pl.DataFrame, job: Job
+) -> Iterator[Scene]:
     """Each chart that the findings allow. Its measures have the names of the page's columns."""
     shade, by = "times chance", "baskets beyond chance"
     if pairs.height:
