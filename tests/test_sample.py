@@ -47,13 +47,17 @@ def test_times_and_prices_leave_the_items_as_they_are():
 
 
 def test_customers_come_back_for_their_favourites_and_buy_sequels_in_order():
-    baskets = bk.sample(20_000, customers=True, times=True)
+    baskets = bk.sample(60_000, customers=True, times=True)
     lines = baskets.to_frame().explode("items")
 
     hits = dict(bk.backtest(baskets).select("method", "hit_rate").rows())
     assert hits["basketry"] > hits["buy_again"] > hits["best_sellers"]
+    assert sorted(bk.substitutes(baskets).select("item_a", "item_b").rows()) == sorted(
+        shop.SUBSTITUTES
+    )
     for sequel in shop.SEQUELS:
-        bought = lines.filter(pl.col("items").is_in(sequel)).group_by("customer").agg("items")
+        bought = lines.filter(pl.col("items").is_in(sequel)).cast({"items": pl.Enum(sequel)})
+        bought = bought.sort("time", "items").group_by("customer").agg("items")
         assert {tuple(items) for items in bought["items"]} == {
             sequel[:length] for length in range(1, len(sequel) + 1)
         }

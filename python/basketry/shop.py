@@ -57,7 +57,7 @@ SUBSTITUTES = {
     ("butter", "margarine"): (0.14, ("jam", "toast bread")),
     ("black tea", "green tea"): (0.12, ("shortbread", "tea filters")),
 }
-# Products that returning customers buy one after the other, on different visits.
+# Products that returning customers buy one after the other, mostly on different visits.
 SEQUELS = [
     ("coffee machine", "coffee pods", "descaler"),
     ("flower seeds", "plant food"),
@@ -88,6 +88,7 @@ class Habits:
     loyalty: float = 0.5
     begin: float = 0.015
     follow: float = 0.4
+    at_once: float = 0.03
 
 
 @dataclass(frozen=True)

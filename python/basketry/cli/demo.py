@@ -11,6 +11,7 @@ from basketry.recommending.recommend import recommend
 from basketry.shop import sample
 
 _CART = ["spaghetti", "burgers"]
+_FEWEST_TO_TEST = 100
 _PAIR = ("item_a", "item_b", "count", "expected_count")
 
 
@@ -30,7 +31,8 @@ def run(args: argparse.Namespace) -> None:
         print_table(substitutes(baskets).select(*_PAIR, "mediators"))
         print(f"\nWhat to offer with a cart: recommend(baskets, [{_CART}])")
         print_table(recommend(baskets, [_CART]).select("rank", "item", "score", "antecedent"))
-        print("\nHow often such offers find an item hidden from a later basket: backtest(baskets)")
-        print_table(backtest(baskets))
+        if len(baskets) >= _FEWEST_TO_TEST:
+            print("\nHow often offers find an item hidden from a later basket: backtest(baskets)")
+            print_table(backtest(baskets))
         print("\nWhat belongs together, however rare: correlated_itemsets(baskets, min_cosine=0.7)")
     emit(correlated_itemsets(baskets, min_cosine=0.7), args, "itemsets", ["cosine", "count"])

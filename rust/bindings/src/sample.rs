@@ -27,6 +27,7 @@ struct HabitsModel {
     sequels: Vec<Vec<u32>>,
     begin: f64,
     follow: f64,
+    at_once: f64,
 }
 
 #[pyfunction]
@@ -40,13 +41,15 @@ pub fn sample(
     let ShopModel { departments, go_on, stay, patterns, habits, prices } = shop;
     let pattern = |(share, each_of, chance, one_of)| Pattern { share, each_of, chance, one_of };
     let patterns = patterns.into_iter().map(pattern).collect();
-    let habits = habits.map(|HabitsModel { come_back, loyalty, sequels, begin, follow }| Habits {
-        come_back,
-        loyalty,
-        sequels,
-        begin,
-        follow,
-    });
+    let habits =
+        habits.map(|HabitsModel { come_back, loyalty, sequels, begin, follow, at_once }| Habits {
+            come_back,
+            loyalty,
+            sequels,
+            begin,
+            follow,
+            at_once,
+        });
     let shop = Shop { departments, go_on, stay, patterns, habits, prices };
     let products = products.0.column(0);
     job.run(|control| {

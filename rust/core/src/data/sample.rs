@@ -40,11 +40,13 @@ pub struct Habits {
     pub come_back: f64,
     /// The chance to pick one's own favourite of a department.
     pub loyalty: f64,
-    /// Items that are bought once each, in this order and on different visits.
+    /// Items that are bought once each, in this order and mostly on different visits.
     pub sequels: Vec<Vec<u32>>,
     /// The chance on a visit to begin a sequel, and to go on with one.
     pub begin: f64,
     pub follow: f64,
+    /// The chance to buy all the rest of it then. Without that, its items would be substitutes.
+    pub at_once: f64,
 }
 
 /// Generated baskets. Those of one customer are neighbours, in the order of the visits.
@@ -71,9 +73,13 @@ impl<'a> Customer<'a> {
     }
 
     fn add_sequels(&mut self, rng: &mut Rng, basket: &mut Vec<u32>) {
-        let Habits { sequels, begin, follow, .. } = self.habits;
+        let Habits { sequels, begin, follow, at_once, .. } = self.habits;
         for (wanted, sequel) in self.wanted.iter_mut().zip(sequels) {
-            if rng.f64_inclusive() < *if wanted.len() == sequel.len() { begin } else { follow } {
+            let chance = if wanted.len() == sequel.len() { *begin } else { *follow };
+            let draw = rng.f64_inclusive();
+            if draw < chance * at_once {
+                basket.extend(std::mem::take(wanted));
+            } else if draw < chance {
                 basket.extend(wanted.split_off_first());
             }
         }
