@@ -7,7 +7,7 @@ import basketry as bk
 import large
 import numpy as np
 import polars as pl
-from harness import Child, arguments, best_times, peak_memory, print_header, print_row, read_lists
+from harness import arguments, best_times, peak_memory, print_header, print_row, read_lists
 
 # `large.orders` gives each customer this many baskets in a row.
 VISITS = 15
@@ -47,8 +47,7 @@ def main():
     options = arguments(__doc__).parse_args()
     print_header("Orders", ["Function", "Customers", "Seconds", "Added MB", "Rows"])
     for customers in (False, True):
-        with Child() as child:
-            found = child.call(measured, customers, options.repeats, timeout=600)
+        found = measured(customers, options.repeats)
         for name, (seconds, (peak, rows)) in zip(WORKS, found, strict=True):
             print_row(name, "known" if customers else "unknown", seconds, peak >> 20, rows)
     contexts(options.data, options.repeats)

@@ -1,15 +1,15 @@
 """For each mediator, the items that depend on it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 from typing import Self
 
 import numpy as np
-import polars as pl
 
-from basketry.levelwise.arrays import Array, at_least, by_size, reaches
+from basketry.errors import TooMuchWork
+from basketry.levelwise.arrays import Array, at_least, reaches
 from basketry.levelwise.blocks import Block, concatenate, select
 from basketry.levelwise.counting import Counter
 from basketry.levelwise.lattice import Lattice
@@ -17,7 +17,7 @@ from basketry.levelwise.lattice import Lattice
 _NONE = np.empty(0, np.int64)
 _NO_ENTRIES: Block = {"item": _NONE, "count": _NONE, "dependence": np.empty(0), "mediator": _NONE}
 # From this many frequent itemsets on, a sample of this size tells first if the work is too much.
-_MANY_ITEMSETS, _SAMPLE = 500_000, 200
+_MANY_ITEMSETS, _SAMPLE = 200_000, 200
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Buckets:
     @classmethod
     def mined(cls, counter: Counter, dependence: Dependence, max_size: int) -> Self:
         """The buckets of all mediators of up to `max_size` items."""
-        lattice = Lattice.mined(counter, max_size + 1, partial(_foresee, counter, dependence))
+        lattice = _lattice(counter, dependence, max_size)
         below = lattice.levels[1:-1]
         mediators = np.full((sum(len(level.sets) for level in below), max(len(below), 1)), -1)
         parts, start = [_NO_ENTRIES], 0
@@ -87,19 +87,18 @@ class Buckets:
             yield first, second, counter.count(items[first], items[second])
 
 
-def _foresee(counter: Counter, dependence: Dependence, itemsets: pl.Series) -> None:
-    """Stop if a sample of these frequent itemsets shows that the buckets hold too many pairs.
-
-    Each item of each itemset may be an entry, under the other items. An entry is paired with the
-    others in its bucket.
-    """
-    if len(itemsets) < _MANY_ITEMSETS:
-        return
-    rng, partners = np.random.default_rng(0), 0
-    for _, sets in by_size(itemsets.gather(rng.integers(len(itemsets), size=_SAMPLE))):
-        sets = rng.permuted(sets, axis=1)
-        entries = Buckets.around(counter, dependence, sets[:, 1:]).entries
-        buckets = entries["mediator"]
-        passed = buckets[entries["item"] == sets[buckets, 0]]
-        partners += sets.shape[1] * int((np.bincount(buckets)[passed] - 1).sum())
-    counter.call.foresee(float(f"{partners / 2 * len(itemsets) / _SAMPLE:.2g}"))
+def _lattice(counter: Counter, dependence: Dependence, max_size: int) -> Lattice:
+    """The frequent itemsets of a mediator and an item. If they are many, stop first where a sample
+    of the mediators of up to two items shows that the buckets hold too many pairs."""
+    call = counter.call
+    if call.room is not None:
+        few = replace(call, options=call.options | {"max_results": 0}, least_room=_MANY_ITEMSETS)
+        with suppress(TooMuchWork):
+            return Lattice.mined(Counter(few), max_size + 1)
+        rng, pairs = np.random.default_rng(0), 0.0
+        for level in Lattice.mined(counter, min(max_size, 2)).levels[1:]:
+            sample = rng.choice(level.sets, min(len(level.sets), _SAMPLE), replace=False)
+            sizes = np.bincount(Buckets.around(counter, dependence, sample).entries["mediator"])
+            pairs += (sizes * (sizes - 1) / 2).sum() * len(level.sets) / len(sample)
+        call.foresee(float(f"{pairs:.2g}"))
+    return Lattice.mined(counter, max_size + 1)
