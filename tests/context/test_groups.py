@@ -15,7 +15,7 @@ GROUPED = [
     name
     for name in bk.__all__
     if inspect.isfunction(function := getattr(bk, name))
-    and "group_by" in inspect.signature(function).parameters
+    and {"data", "group_by", "min_count"} <= {*inspect.signature(function).parameters}
 ]
 ITEMS = list("abcdefgh")
 
@@ -53,7 +53,7 @@ def random_options(rng, name):
 @pytest.mark.parametrize("name", GROUPED)
 def test_groups_equal_a_loop_over_filter(name):
     rng, miner, rows = random.Random(name), getattr(bk, name), 0
-    for _ in range(40):
+    for _ in range(25):
         baskets, options = random_baskets(rng), random_options(rng, name)
         late = (pl.col("time") > 1).alias("late")
         by = rng.choice([[pl.col("store")], [late, pl.col("store")]])

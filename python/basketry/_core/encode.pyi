@@ -25,11 +25,17 @@ class Builder:
     def counts(self) -> Table:
         """The `count` of cells so far for each row of `labels()`."""
 
-    def last_rows(self) -> Table:
-        """For each row of the last batch, the number of its `basket` and whether it was `used`."""
+    def used(self) -> Table:
+        """Whether each row of the last batch, a long one, has a basket and an item."""
 
-    def tally(self, texts: pl.DataFrame, job: Job) -> None:
-        """Count the texts that come with each item in the last batch, which must be long."""
+    def describe(
+        self, columns: pl.DataFrame, texts: pl.DataFrame, rows: pl.DataFrame | None, job: Job
+    ) -> Table:
+        """Count the `texts` that come with each item in the last batch, and give the `position` and
+        `basket` of each row at which its basket or one of its `columns` changes.
+
+        Columns are text or 64 bits wide. `rows` marks those of their rows that were in the batch.
+        """
 
     def tallied(self, column: int) -> Table:
         """Each `item`, as a row of `labels()`, with each `text` in a column and its `rows`."""
@@ -64,3 +70,6 @@ def to_list_column(baskets: Iterable[object], keep_empty: bool = False) -> tuple
 
     Empty strings are missing, unless they are to be kept.
     """
+
+def whole_units(amounts: pl.DataFrame, job: Job) -> tuple[Table, int]:
+    """Floats as `units` of 10^-decimals, with the fewest decimals up to six that hold them."""

@@ -1,14 +1,14 @@
 //! High-utility itemsets.
 
 use basketry_core::utility::{self as core, UtilityQuery};
-use basketry_core::{Control, Flow, Query, Ratio};
+use basketry_core::{Control, Flow, Ratio};
 use pyo3::prelude::*;
 
 use crate::arrow::{Table, floats, integers};
 use crate::baskets::Encoded;
 use crate::item_lists::ItemLists;
 use crate::job::Job;
-use crate::mining::groups::{Group, by_group};
+use crate::mining::groups::by_group;
 use crate::mining::{ItemsetOptions, itemset_table};
 
 #[pymodule(submodule)]
@@ -85,18 +85,4 @@ fn high_utility_by_group(
 fn utility_of_each(data: &Encoded, itemsets: &ItemLists, job: Job) -> PyResult<Table> {
     let units = job.run(|control| core::utility_of_each(&data.baskets, itemsets, control))?;
     Ok(Table::new([("utility", integers(units))]))
-}
-
-impl Group {
-    /// A query on the whole data in this group's terms. `min_counts` has one for each group.
-    pub fn query(&self, whole: &Query, min_counts: &[u32]) -> Query {
-        let required = self.required(&whole.containing);
-        let min_count = required.as_ref().and(min_counts.get(self.number).copied());
-        Query {
-            min_count: min_count.unwrap_or(self.data.baskets.len() as u32 + 1),
-            containing: required.unwrap_or_default(),
-            excluding: self.local(&whole.excluding),
-            ..whole.clone()
-        }
-    }
 }

@@ -50,21 +50,34 @@ class Context:
         keys: Sequence[pl.Series],
         items: pl.Series,
         job: Job,
+        rows: pl.Series | None = None,
     ) -> None:
-        """Take the rows that `builder` has just encoded."""
+        """Take the rows that `builder` has just encoded.
+
+        Args:
+            rows: Marks the rows of `columns` that `keys` and `items` have, unless that is all.
+        """
         if not (self.columns or self._values):
             return
         by_name = dict(zip(self.columns, columns, strict=True))
-        baskets, used = pl.DataFrame(builder.last_rows())
-        if self._described:
-            self._described.add(by_name, baskets)
+        rows = None if rows is None else rows.fill_null(False).rechunk()
         if self._values:
+            [used] = pl.DataFrame(builder.used())
             self._values.add(
-                by_name, items, used, lambda at: f"{items[at]!r} in basket {keys[0][at]!r}"
+                by_name,
+                rows,
+                items,
+                used,
+                lambda at: f"{items[at]!r} in basket {keys[0][at]!r}",
+                job,
             )
-        if self._of_items:
+        if self._described or self._of_items:
+            own = self._described.comparable(by_name) if self._described else pl.DataFrame()
             texts = {name: _as_text(by_name[source]) for name, source in self._of_items.items()}
-            builder.tally(pl.DataFrame(texts).rechunk(), job)
+            marked = None if rows is None else rows.to_frame()
+            runs = builder.describe(own.rechunk(), pl.DataFrame(texts).rechunk(), marked, job)
+            if self._described:
+                self._described.add(by_name, *pl.DataFrame(runs))
 
     def labels(self, builder: _core.encode.Builder, ids: pl.Series) -> pl.Series:
         """The label of each of the builder's items, given its id."""

@@ -5,11 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from basketry import _core
 from basketry.errors import InputError
 from basketry.reading.columns import as_items, is_text, trimmed
 from basketry.reading.numbers import NumberReader
+from basketry.run.job import Job
 
-_DECIMALS = 6
 _MOST_UNITS = 2**62
 
 
@@ -20,17 +21,23 @@ class RowValues:
         self, factors: list[str], prices: Mapping[Any, Any] | None, decimal: str | None
     ) -> None:
         self._factors, self._prices, self._read = factors, prices, NumberReader(decimal)
+        self._job = Job()
         self._batches: list[list[pl.Series]] = []
 
     def add(
         self,
         columns: Mapping[str, pl.Series],
+        rows: pl.Series | None,
         items: pl.Series,
         used: pl.Series,
         place: Callable[[int], str],
+        job: Job,
     ) -> None:
-        """Take a batch. Only the rows that are `used` need a value."""
-        factors = [columns[name] for name in self._factors]
+        """Take the `rows` of a batch, or all. Only those that are `used` need a value."""
+        self._job = job
+        factors = [
+            columns[name] if rows is None else columns[name].filter(rows) for name in self._factors
+        ]
         if self._prices is not None:
             factors.append(self._looked_up(items, used))
         if not used.all():
@@ -77,30 +84,18 @@ class RowValues:
             raise InputError(
                 f"A row has no number in {' or '.join(map(repr, self._factors))}. Fill it in."
             )
-        money, *others = (column.cast(pl.Float64) for column in columns)
-        money = money * others[0] if others else money
-        magnitude = float(money.abs().sum())
+        money = columns[0].cast(pl.Float64)
+        money = money * columns[1] if columns[1:] else money
+        magnitude = float(money.to_frame().lazy().select(pl.first().abs().sum()).collect().item())
         _check_magnitude(magnitude, 0)
         if all(column.dtype.is_integer() for column in columns):
             whole, *others = (
                 column.cast(pl.Int64, strict=False).fill_null(0) for column in columns
             )
             return whole * others[0] if others else whole, None
-        return _in_units(money, magnitude)
-
-
-def _in_units(money: pl.Series, magnitude: float) -> tuple[pl.Series, int]:
-    whole = money.floor()
-    millionths = ((money - whole) * 10**_DECIMALS).round().cast(pl.Int32)
-    decimals = next(
-        places
-        for places in range(_DECIMALS + 1)
-        if (millionths % 10 ** (_DECIMALS - places) == 0).all()
-    )
-    _check_magnitude(magnitude, decimals)
-    return whole.cast(pl.Int64) * 10**decimals + millionths // 10 ** (
-        _DECIMALS - decimals
-    ), decimals
+        units, decimals = _core.encode.whole_units(money.rechunk().to_frame(), self._job)
+        _check_magnitude(magnitude, decimals)
+        return pl.DataFrame(units).to_series(), decimals
 
 
 def _check_magnitude(magnitude: float, decimals: int) -> None:

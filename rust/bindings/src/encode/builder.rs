@@ -7,15 +7,16 @@ use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
-use arrow_array::{ArrayRef, BooleanArray, StringViewArray, UInt32Array};
+use arrow_array::{ArrayRef, BooleanArray};
 use arrow_buffer::BooleanBuffer;
-use basketry_core::encode::{CompositeKeys, TextTally, drop_empty, group, recode};
+use basketry_core::encode::{CompositeKeys, drop_empty, group, recode};
 use basketry_core::{Control, Flow, MISSING};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
 use super::column::{Coder, Column, check};
+use super::context::{Rows, Texts, numbers, positions, runs};
 use crate::arrow::{Labels, Table, integers, unlist};
 use crate::baskets::Encoded;
 use crate::job::Job;
@@ -74,7 +75,7 @@ pub struct Builder {
     last_lists: Vec<u32>,
     /// The first cell of the last batch.
     last_start: usize,
-    tallies: Vec<TextTally>,
+    texts: Texts,
     /// The rows that have no key.
     #[pyo3(get)]
     keyless: usize,
@@ -95,6 +96,14 @@ fn split(frame: &Table) -> PyResult<Batch<'_>> {
     Ok((keys, offsets, cells))
 }
 
+impl Builder {
+    /// The last batch. Only in a long one are the items those of the rows.
+    fn last_rows<'a>(&'a self, positions: &'a [u32]) -> Rows<'a> {
+        let baskets = if self.long { &self.baskets[self.last_start..] } else { &self.last_lists };
+        Rows { positions, baskets, items: &self.cells[self.last_start..] }
+    }
+}
+
 #[pymethods]
 impl Builder {
     #[new]
@@ -110,7 +119,7 @@ impl Builder {
             offsets: vec![0],
             last_lists: Vec::new(),
             last_start: 0,
-            tallies: Vec::new(),
+            texts: Texts::default(),
             keyless: 0,
         })
     }
@@ -150,41 +159,33 @@ impl Builder {
         })
     }
 
-    fn last_rows(&self) -> Table {
-        let items = &self.cells[self.last_start..];
-        let baskets = if self.long { &self.baskets[self.last_start..] } else { &self.last_lists };
-        let has_item = |at: usize| !self.long || items[at] != MISSING;
-        let used =
-            BooleanBuffer::collect_bool(baskets.len(), |at| baskets[at] != MISSING && has_item(at));
-        let used: ArrayRef = Arc::new(BooleanArray::new(used, None));
-        Table::new([("basket", numbers(baskets.to_vec())), ("used", used)])
+    fn used(&self) -> Table {
+        let Rows { baskets, items, .. } = self.last_rows(&[]);
+        let used = BooleanBuffer::collect_bool(items.len(), |at| {
+            (baskets[at] != MISSING) & (items[at] != MISSING)
+        });
+        Table::new([("used", Arc::new(BooleanArray::new(used, None)) as ArrayRef)])
     }
 
-    fn tally(&mut self, texts: Table, job: Job) -> PyResult<()> {
-        self.tallies.resize_with(texts.0.num_columns(), TextTally::default);
-        let (items, baskets) = (&self.cells[self.last_start..], &self.baskets[self.last_start..]);
-        job.run(|_| {
-            self.tallies.par_iter_mut().zip(texts.0.columns()).for_each(|(tally, column)| {
-                for ((&item, &basket), text) in
-                    items.iter().zip(baskets).zip(column.as_string_view())
-                {
-                    if let Some(text) = text.filter(|_| item != MISSING && basket != MISSING) {
-                        tally.add(item, text);
-                    }
-                }
-            });
-            Ok(())
-        })
+    fn describe(
+        &mut self,
+        columns: Table,
+        texts: Table,
+        rows: Option<Table>,
+        job: Job,
+    ) -> PyResult<Table> {
+        let mut tallies = take(&mut self.texts);
+        let runs = job.run(|_| {
+            let positions = positions(rows.as_ref(), self.last_rows(&[]).baskets.len());
+            let rows = self.last_rows(&positions);
+            Ok(rayon::join(|| runs(rows, &columns), || tallies.add(rows, &texts)).0)
+        });
+        self.texts = tallies;
+        runs
     }
 
     fn tallied(&self, column: usize) -> Table {
-        let counts: Vec<_> = self.tallies[column].counts().collect();
-        let texts = StringViewArray::from_iter_values(counts.iter().map(|&(_, text, _)| text));
-        Table::new([
-            ("item", numbers(counts.iter().map(|&(item, ..)| item).collect())),
-            ("text", Arc::new(texts)),
-            ("rows", integers(counts.iter().map(|&(.., rows)| rows as i64).collect())),
-        ])
+        self.texts.counts(column)
     }
 
     fn counts(&self) -> Table {
@@ -242,7 +243,3 @@ impl Builder {
 
 /// The baskets, their keys, the numbers of those kept, and the missing and the repeated cells.
 type Built = (Encoded, Option<Table>, Option<Table>, usize, usize);
-
-fn numbers(values: Vec<u32>) -> ArrayRef {
-    Arc::new(UInt32Array::from(values))
-}

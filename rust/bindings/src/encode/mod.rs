@@ -2,6 +2,7 @@
 
 mod builder;
 pub(crate) mod column;
+mod context;
 mod python;
 
 use std::hash::BuildHasher;
@@ -25,7 +26,8 @@ use crate::job::Job;
 pub mod encode {
     #[pymodule_export]
     use super::{
-        builder::Builder, case_twins, from_lists, gather, line_ends, python::to_list_column,
+        builder::Builder, case_twins, context::whole_units, from_lists, gather, line_ends,
+        python::to_list_column,
     };
 }
 

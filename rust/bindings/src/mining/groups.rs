@@ -8,7 +8,7 @@ use arrow_array::types::UInt32Type;
 use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_select::concat::concat;
 use basketry_core::rules::{RuleQuery, rules};
-use basketry_core::{Control, Flow};
+use basketry_core::{Control, Flow, Query};
 use pyo3::prelude::*;
 
 use super::{ItemsetOptions, RuleOptions, rule_table};
@@ -27,14 +27,22 @@ pub struct Group {
 
 impl Group {
     /// The group's own codes of those of these items that it holds.
-    pub fn local(&self, items: &[u32]) -> Vec<u32> {
+    fn local(&self, items: &[u32]) -> Vec<u32> {
         let codes = self.codes.values();
         items.iter().filter_map(|item| Some(codes.binary_search(item).ok()? as u32)).collect()
     }
 
-    /// The same for items that must all occur, if they do.
-    pub fn required(&self, items: &[u32]) -> Option<Vec<u32>> {
-        Some(self.local(items)).filter(|local| local.len() == items.len())
+    /// A query on the whole data in this group's terms. `min_counts` has one for each group.
+    pub fn query(&self, whole: &Query, min_counts: &[u32]) -> Query {
+        let required = Some(self.local(&whole.containing));
+        let required = required.filter(|local| local.len() == whole.containing.len());
+        let min_count = required.as_ref().and(min_counts.get(self.number).copied());
+        Query {
+            min_count: min_count.unwrap_or(self.data.baskets.len() as u32 + 1),
+            containing: required.unwrap_or_default(),
+            excluding: self.local(&whole.excluding),
+            ..whole.clone()
+        }
     }
 }
 
@@ -94,13 +102,7 @@ pub fn itemsets_by_group(
 ) -> PyResult<(Table, Table)> {
     let whole = options.query()?;
     by_group(data, &members, options.max_results, job, |group, control| {
-        let required = group.required(&whole.containing);
-        let min_count = required.as_ref().and(min_counts.get(group.number).copied());
-        let mut query = whole.clone();
-        query.min_count = min_count.unwrap_or(group.data.baskets.len() as u32 + 1);
-        query.containing = required.unwrap_or_default();
-        query.excluding = group.local(&whole.excluding);
-        options.find(&group.data, &query, group.limit, control)
+        options.find(&group.data, &group.query(&whole, &min_counts), group.limit, control)
     })
 }
 

@@ -5,12 +5,14 @@ mod keys;
 mod order;
 mod shortcuts;
 mod texts;
+mod units;
 
 pub use dictionary::Dictionary;
 pub use keys::{CompositeKeys, drop_empty};
 pub use order::{ranked, ranked_texts};
 use rayon::prelude::*;
 pub use texts::{TextTally, line_ends};
+pub use units::whole_units;
 
 use crate::data::baskets::STRIDE;
 use crate::runtime::unfilled::Unfilled;

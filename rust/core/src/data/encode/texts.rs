@@ -24,25 +24,35 @@ pub fn line_ends(text: &[u8]) -> (usize, usize) {
 #[derive(Default)]
 pub struct TextTally {
     firsts: Vec<Option<(Box<str>, u64)>>,
+    /// For each item, a key that stood for its first text.
+    keys: Vec<Option<u128>>,
     others: HashMap<u32, HashMap<Box<str>, u64>>,
 }
 
 impl TextTally {
+    /// Counts a text. Equal keys stand for equal texts, until they are forgotten.
     #[inline]
-    pub fn add(&mut self, item: u32, text: &str) {
+    pub fn add<'t>(&mut self, item: u32, key: u128, text: impl Fn() -> &'t str) {
         if self.firsts.len() <= item as usize {
             self.firsts.resize(item as usize + 1, None);
+            self.keys.resize(item as usize + 1, None);
         }
-        let (first, rows) = self.firsts[item as usize].get_or_insert_with(|| (text.into(), 0));
-        if **first == *text {
-            *rows += 1;
+        let (first, rows) = self.firsts[item as usize].get_or_insert_with(|| (text().into(), 0));
+        let known = &mut self.keys[item as usize];
+        if *known == Some(key) || **first == *text() {
+            (*known, *rows) = (Some(key), *rows + 1);
             return;
         }
+        let text = text();
         let others = self.others.entry(item).or_default();
         match others.get_mut(text) {
             Some(rows) => *rows += 1,
             None => _ = others.insert(text.into(), 1),
         }
+    }
+
+    pub fn forget_keys(&mut self) {
+        self.keys.fill(None);
     }
 
     /// Each item with each of its texts and that one's number of rows, in no order.
