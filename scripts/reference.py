@@ -11,6 +11,8 @@ from pathlib import Path
 import basketry
 from basketry.cli.commands import PURPOSES, ROWS
 from basketry.cli.main import make_parser
+from basketry.reading.options import OPTIONS
+from basketry.run.options import SHARED, declared
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/reference.md"
 MARK = "<!-- scripts/reference.py writes the rest. -->\n"
@@ -43,6 +45,29 @@ def _signature(value: object) -> str:
     return text.replace("threads=None, progress=None", "…")
 
 
+def _wrapped(text: str, first: str, indent: str) -> str:
+    words = " ".join(text.split())
+    return textwrap.fill(
+        words, 100, initial_indent=first, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def _own_options(value: object) -> Iterator[str]:
+    """A line for each option whose meaning is not the shared one."""
+    function = value.__init__ if inspect.isclass(value) else value
+    if hasattr(function, "declared"):
+        # `read` has those of `Baskets` too.
+        known = [*SHARED.values(), *(OPTIONS.values() if value is not basketry.Baskets else ())]
+        for name, option in declared(function).options.items():
+            if option not in known:
+                choices = (
+                    f" Values: {', '.join(f'`{it}`' for it in option.choices)}."
+                    if option.choices
+                    else ""
+                )
+                yield _wrapped(f"`{name}`: {option.meaning}{choices}", "  - ", "    ")
+
+
 def _entries(name: str, value: object) -> Iterator[str]:
     """An entry for something public, and one for each member if it is a class."""
     doc = inspect.getdoc(value)
@@ -50,14 +75,10 @@ def _entries(name: str, value: object) -> Iterator[str]:
     words = doc.partition("\n\n")[0]
     if returns := re.search(r"^Returns:\n(.*?)(\n\n|\Z)", doc, re.DOTALL | re.MULTILINE):
         words += f" **Returns:** {returns[1]}"
-    text = textwrap.fill(
-        " ".join(words.split()),
-        100,
-        initial_indent="  ",
-        subsequent_indent="  ",
-        break_on_hyphens=False,
-    )
+    text = _wrapped(words, "  ", "  ")
     yield f"- `{name}{_signature(value)}`\n\n{text}\n"
+    if own := "\n".join(_own_options(value)):
+        yield f"{own}\n"
     for member, inner in vars(value).items() if inspect.isclass(value) else ():
         # scikit-learn gives the encoder its set_ methods.
         if not member.startswith(("_", "set_")) and not issubclass(value, Exception):
@@ -69,6 +90,10 @@ def _package() -> Iterator[str]:
     for name in basketry.__all__:
         value = getattr(basketry, name)
         areas[value.__module__.split(".")[1]] += _entries(name, value)
+    yield "## Shared options\n"
+    yield "They mean this wherever an entry below does not say otherwise.\n"
+    rows = (f"| `{name}` | {option.meaning} |\n" for name, option in SHARED.items())
+    yield f"| Option | Meaning |\n|---|---|\n{''.join(rows)}"
     for title, own in SECTIONS.items():
         yield f"## {title}\n"
         yield from (entry for area in own for entry in areas[area])

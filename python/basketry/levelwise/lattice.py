@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from basketry.levelwise.arrays import Array, by_size
 from basketry.levelwise.blocks import Block, select
@@ -40,14 +39,8 @@ class Lattice:
         ]
 
     @classmethod
-    def mined(
-        cls, counter: Counter, max_size: int, preview: Callable[[pl.Series], None] = lambda _: None
-    ) -> Self:
-        """All frequent itemsets of up to `max_size` items.
-
-        Args:
-            preview: Gets them as lists of codes before they are arranged, and may refuse them.
-        """
+    def mined(cls, counter: Counter, max_size: int) -> Self:
+        """All frequent itemsets of up to `max_size` items."""
         lattice = cls(counter, counter.frequent)
         if max_size < 2:
             return lattice
@@ -57,7 +50,6 @@ class Lattice:
         )
         with call.step("frequent itemsets"):
             found = table_of(call.baskets.labelled_by_code(), query, call.job)
-        preview(found["items"])
         counter.afford(found.height, int(found["items"].list.len().mean() or 0) + 1)  # type: ignore[arg-type]
         for rows, sets in by_size(found["items"]):
             ranked = counter.frequent[np.sort(lattice._ranks[sets], axis=1)]

@@ -1,6 +1,8 @@
 """The money of each row, as whole numbers that add up exactly."""
 
+import operator
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
 import polars as pl
@@ -84,16 +86,19 @@ class RowValues:
             raise InputError(
                 f"A row has no number in {' or '.join(map(repr, self._factors))}. Fill it in."
             )
-        money = columns[0].cast(pl.Float64)
-        money = money * columns[1] if columns[1:] else money
-        magnitude = float(money.to_frame().lazy().select(pl.first().abs().sum()).collect().item())
+        # A lazy query goes through the rows in batches, and copies no column.
+        factors = pl.LazyFrame({str(at): column for at, column in enumerate(columns)})
+        money = reduce(operator.mul, (pl.nth(at).cast(pl.Float64) for at in range(len(columns))))
+        magnitude = factors.select(money.abs().sum()).collect().item()
         _check_magnitude(magnitude, 0)
         if all(column.dtype.is_integer() for column in columns):
             whole, *others = (
                 column.cast(pl.Int64, strict=False).fill_null(0) for column in columns
             )
             return whole * others[0] if others else whole, None
-        units, decimals = _core.encode.whole_units(money.rechunk().to_frame(), self._job)
+        units, decimals = _core.encode.whole_units(
+            factors.select(money).collect().rechunk(), self._job
+        )
         _check_magnitude(magnitude, decimals)
         return pl.DataFrame(units).to_series(), decimals
 
