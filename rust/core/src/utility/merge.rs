@@ -1,5 +1,9 @@
 //! Copies the selected columns of rows into a new table, and merges rows with equal tails.
 
+use std::iter::from_fn;
+use std::mem::take;
+use std::num::NonZero;
+
 use super::selection::{ABSORBED, DROPPED, Selection};
 use super::table::{Head, Part, Row};
 
@@ -102,10 +106,10 @@ impl Merger {
             slot = (slot + 1) & (slots.len() - 1);
         }
         slots[slot] = part.len() as u32;
-        if keys_are_bits {
-            list_bits(new.key, 0, tail);
+        match keys_are_bits {
+            true => part.push(new, set_bits(new.key), values, passed),
+            false => part.push(new, tail.iter().copied(), values, passed),
         }
-        part.push(new, values, &self.columns);
     }
 }
 
@@ -115,20 +119,17 @@ fn sort_distinct(columns: &mut [u32], bits: &mut [u64]) {
         return columns.sort_unstable();
     }
     columns.iter().for_each(|&column| bits[column as usize / 64] |= 1 << (column % 64));
-    let mut listed = 0;
-    for (at, word) in (0..).zip(bits) {
-        listed += list_bits(std::mem::take(word), 64 * at, &mut columns[listed..]);
-    }
+    let words = (0..).step_by(64).zip(bits);
+    let sorted = words.flat_map(|(first, word)| set_bits(take(word)).map(move |bit| first + bit));
+    sorted.enumerate().for_each(|(at, column)| columns[at] = column);
 }
 
-/// Writes the positions of the bits that are set, counted from `first`. Returns how many there are.
+/// The positions of the bits that are set, in ascending order.
 #[inline(always)]
-fn list_bits(mut word: u64, first: u32, positions: &mut [u32]) -> usize {
-    let mut len = 0;
-    while word != 0 {
-        positions[len] = first + word.trailing_zeros();
+fn set_bits(mut word: u64) -> impl Iterator<Item = u32> {
+    from_fn(move || {
+        let position = NonZero::new(word)?.trailing_zeros();
         word &= word - 1;
-        len += 1;
-    }
-    len
+        Some(position)
+    })
 }

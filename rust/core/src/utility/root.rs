@@ -206,7 +206,7 @@ impl<'a> Root<'a> {
             }
         };
         let mut selection = Selection::default();
-        selection.select(items, &mut survey);
+        selection.select(items, &mut survey, |tally| tally.anywhere);
         self.items(Role::Required).for_each(|item| selection.absorb(item));
         for column in &survey.passed {
             if search.suffices(column.tally.anywhere, column.tally.count, size) {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
-use super::bounds::Survey;
+use super::bounds::{Survey, Tally};
 use super::table::Table;
 
 /// Stands for a column that the next table lacks.
@@ -39,11 +39,15 @@ impl Selection {
     /// Starts anew, with the survey's tail, out of `width` columns.
     ///
     /// Columns that all rows have come first, and so are in the tail of every other. The rest
-    /// follow by descending bound, so that the children with the longest tails are the weakest.
-    pub fn select(&mut self, width: usize, survey: &mut Survey) {
+    /// follow by descending `strength`, so that the children with the longest tails are the weakest.
+    pub fn select(&mut self, width: usize, survey: &mut Survey, strength: impl Fn(&Tally) -> i64) {
         let rows = survey.rows;
         survey.tail.sort_unstable_by_key(|column| {
-            ((column.tally.rows as usize) < rows, Reverse(column.tally.anywhere), column.number)
+            (
+                (column.tally.rows as usize) < rows,
+                Reverse((strength(&column.tally), column.tally.anywhere)),
+                column.number,
+            )
         });
         self.start(width, survey.tail.iter().map(|column| column.number));
     }

@@ -150,15 +150,26 @@ impl Part {
         &self.columns[self.heads[row].start..][..self.heads[row].tail as usize]
     }
 
-    /// Appends a row, given the value of each column, and a list that starts with its columns.
+    /// Appends a row with these columns, given the value of each tail column.
     #[inline(always)]
-    pub fn push(&mut self, head: Head, by_column: &[i64], columns: &[u32]) {
-        let (tail, len) = (&columns[..head.tail as usize], head.len as usize);
+    pub fn push(
+        &mut self,
+        head: Head,
+        tail: impl Iterator<Item = u32>,
+        by_column: &[i64],
+        passed: &[u32],
+    ) {
+        let len = head.len as usize;
         self.heads.push(Head { start: self.columns.len(), ..head });
-        self.columns.extend(&columns[..len]);
-        for (value, &column) in self.values.room(len).iter_mut().zip(tail) {
-            *value = by_column[column as usize];
+        let (columns, values) = (self.columns.room(len), self.values.room(len));
+        let (columns, own_passed) = columns.split_at_mut(head.tail as usize);
+        for ((slot, value), column) in columns.iter_mut().zip(values).zip(tail) {
+            (*slot, *value) = (column, by_column[column as usize]);
         }
+        if !passed.is_empty() {
+            own_passed.copy_from_slice(passed);
+        }
+        self.columns.commit(len);
         self.values.commit(len);
     }
 

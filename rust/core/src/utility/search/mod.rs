@@ -1,13 +1,12 @@
 //! The depth-first search below the root.
 //!
-//! A node surveys its rows in its parent's table, drops the columns that no result can have, and
-//! copies the rest into a table of its own. Fewer columns give lower bounds, so it surveys that
-//! table and drops again, for as long as that pays.
-//!
 //! An item in all of a node's rows is never a child, as it would only repeat the node's subtree. A
 //! closed itemset absorbs it. Otherwise it stays in every tail below, as a choice for each result.
 
-use std::mem::{swap, take};
+mod closed;
+mod project;
+
+use std::mem::take;
 
 use super::bounds::{Column, Extent, Survey};
 use super::common_items::CommonItems;
@@ -15,7 +14,7 @@ use super::few_columns::Subsets;
 use super::merge::Merger;
 use super::results::Results;
 use super::selection::Selection;
-use super::table::{Part, Rows, Table, keep_common};
+use super::table::{Part, Rows, Table};
 use crate::runtime::share::{Fork, visit_shared, with_stack};
 use crate::sink::Path;
 use crate::{Control, Flow, Kind, Query, Sizes};
@@ -88,8 +87,13 @@ impl<'a, R: Results> Search<'a, R> {
     /// is visited, which raises the floor of `top` early.
     #[inline]
     fn sizes_left(&self) -> Sizes {
-        let next = self.path.len() + if self.is_closed() { 1 } else { 2 };
-        Sizes { min: self.query.sizes.min.max(next), ..self.query.sizes }
+        self.sizes_from(if self.is_closed() { 1 } else { 2 })
+    }
+
+    /// The sizes of results that add at least `more` items to the path.
+    #[inline]
+    fn sizes_from(&self, more: usize) -> Sizes {
+        Sizes { min: self.query.sizes.min.max(self.path.len() + more), ..self.query.sizes }
     }
 
     /// For a survey of the first `tail` of `width` columns.
@@ -140,127 +144,26 @@ impl<'a, R: Results> Search<'a, R> {
         let mark = self.path.enter(Some(table.items[number]));
         if !self.is_closed() && number <= Subsets::ALWAYS_PAY {
             self.selection.select_first(table.width, number);
-            let sizes =
-                Sizes { min: self.query.sizes.min.max(self.path.len() + 1), ..self.query.sizes };
-            self.offer_subsets(table, rows, sizes)?;
-            self.path.leave(mark);
-            return Ok(());
-        }
-        self.survey.of_rows(rows.clone(), self.extent(number, table.width));
-        match self.is_closed() {
-            true => self.close(table, node)?,
-            false => self.offer_children(table)?,
-        }
-        if self.narrow() {
-            self.descend(table, rows)?;
+            self.offer_subsets(table, rows, self.sizes_from(1))?;
+        } else {
+            self.survey.of_rows(rows.clone(), self.extent(number, table.width));
+            match self.is_closed() {
+                true => self.close(table, node)?,
+                false => self.offer_children(table)?,
+            }
+            if self.narrow() {
+                self.descend(table, rows)?;
+            }
         }
         self.path.leave(mark);
         Ok(())
     }
 
-    /// Whether a passed item is in all the rows, so that no itemset in them is closed without it.
-    fn has_common_passed<'r>(&mut self, mut rows: impl Rows<'r>) -> bool {
-        self.in_all.clear();
-        self.in_all.extend(rows.next().map_or(&[][..], |row| row.passed));
-        rows.all(|row| {
-            let kept = keep_common(&mut self.in_all, row.passed);
-            self.in_all.truncate(kept);
-            kept > 0
-        }) && !self.in_all.is_empty()
-    }
-
-    /// Moves the tail items that are in all of the node's baskets to the path, and offers that.
-    fn close(&mut self, table: &Table, node: Column) -> Flow {
-        let mut utility = node.tally.utility;
-        for column in
-            self.survey.tail.extract_if(.., |column| column.tally.count == node.tally.count)
-        {
-            utility += column.tally.utility - node.tally.utility;
-            self.path.push(table.items[column.number as usize]);
-            self.in_all.push(column.number);
-        }
-        self.offer(utility, node.tally.count)
-    }
-
-    /// Drops the surveyed columns that no result is left to have. Tells whether enough remain.
-    #[inline]
-    pub fn narrow(&mut self) -> bool {
-        let sizes = self.sizes_left();
-        let (floor, min_count) = (self.results.floor(sizes.min), self.query.min_count);
-        let tail = &mut self.survey.tail;
-        tail.retain(|column| column.tally.anywhere >= floor && column.tally.count >= min_count);
-        // Columns after the last child to visit are in no tail. But the bound of a subtree lacks
-        // the values of later columns that have just joined the path.
-        if self.in_all.is_empty() {
-            let last = tail.iter().rposition(|column| column.tally.subtree >= floor);
-            tail.truncate(last.map_or(0, |last| last + 1));
-        }
-        sizes.min <= sizes.max && self.path.len() + tail.len() >= sizes.min
-    }
-
-    /// The number of cells in the surveyed columns that are left.
-    fn cells_left(&self) -> usize {
-        self.survey.tail.iter().map(|column| column.tally.rows as usize).sum()
-    }
-
-    /// Finds the results below a node, given its rows in its parent's table and their survey.
-    fn descend<'r>(&mut self, parent: &Table, rows: impl Rows<'r>) -> Flow {
-        let mut table = self.spare_tables.pop().unwrap_or_default();
-        let mut goes_on = self.project(parent, rows, &mut table)?;
-        while goes_on && 8 * self.cells_left() < 7 * self.survey.cells {
-            let mut smaller = self.spare_tables.pop().unwrap_or_default();
-            goes_on = self.project(&table, table.parts[0].rows(), &mut smaller)?;
-            swap(&mut table, &mut smaller);
-            self.spare_tables.push(smaller);
-        }
-        if goes_on {
-            let children = self.children(&table)?;
-            let rows = children.iter().map(|child| (child.number, child.tally.rows));
-            table.parts[0].index(table.items.len(), rows);
-            self.visit_children(&table, children)?;
-        }
-        self.spare_tables.push(table);
-        Ok(())
-    }
-
-    /// Copies the surveyed columns that are left into `table`, and surveys and narrows that. Tells
-    /// whether its children are still to be visited: the easy cases are settled here.
-    fn project<'r>(&mut self, old: &Table, rows: impl Rows<'r>, table: &mut Table) -> Flow<bool> {
-        let sizes = self.sizes_left();
-        self.select(old.width);
-        let (columns, most_rows) = (self.selection.tail.len(), self.survey.rows);
-        if !self.is_closed() && Subsets::pay(columns, most_rows, self.levels()) {
-            self.offer_subsets(old, rows, sizes)?;
-            return Ok(false);
-        }
-        self.control.check()?;
-        let bytes = self.cells_left() * Part::CELL_BYTES + most_rows * Part::ROW_BYTES;
-        self.control.afford(bytes as u64)?;
-        self.selection.name_columns(table, |column| old.items[column as usize]);
-        table.parts.resize_with(1, Part::default);
-        let fewest = sizes.min - self.path.len();
-        self.merger.fill(&mut table.parts[0], rows, (most_rows, fewest), &self.selection);
-        let rows = table.parts[0].rows();
-        self.survey.of_rows(rows, self.extent(table.items.len(), table.width));
-        Ok(self.narrow())
-    }
-
-    /// Hands over the subsets of the few selected columns of a table that have these sizes and pass.
+    /// Hands over the subsets of a table's few selected columns that have these sizes and pass.
     fn offer_subsets<'r>(&mut self, table: &Table, rows: impl Rows<'r>, sizes: Sizes) -> Flow {
         self.subsets.sum(rows, &self.selection);
         let item = |column: usize| table.items[self.selection.tail[column] as usize];
         self.subsets.list(item, (sizes, self.query.min_count), &mut self.path, &mut self.results)
-    }
-
-    /// Selects the surveyed columns that are left, out of `width`.
-    fn select(&mut self, width: usize) {
-        self.selection.select(width, &mut self.survey);
-        self.in_all.drain(..).for_each(|column| self.selection.absorb(column));
-        for Column { number, tally } in &self.survey.passed {
-            if self.suffices(tally.anywhere, tally.count, self.path.len() + 1) {
-                self.selection.pass(*number);
-            }
-        }
     }
 
     /// Hands over the subsets of the leading columns that all rows have, and tells their number.
