@@ -72,6 +72,8 @@ def peer_time(jar: Path | None, path: Path, workload: dict[str, str]) -> float:
 def megabytes(path: Path, workload: dict[str, str]) -> tuple[float, float]:
     """The rise in memory at the peak, and the size of the input and the result."""
     frame = read_long(path)
+    # The first call loads code.
+    bk.high_utility_itemsets(bk.Baskets(frame.head(9), **COLUMNS), min_utility=0)
     peak, table = peak_memory(partial(mine, frame, workload, None))
     return peak / 1e6, (frame.estimated_size() + table.estimated_size()) / 1e6
 

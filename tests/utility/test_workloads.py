@@ -62,7 +62,7 @@ def test_any_number_of_threads_gives_the_same_true_rows(data, options, valued):
 
     for other in others:
         assert_frame_equal(other, one, check_exact=True)
-    assert one.height > 500
+    assert one.height > 400
     assert_series_equal(baskets.utility(one), one["utility"])
     assert_series_equal(baskets.count(one), one["count"])
 

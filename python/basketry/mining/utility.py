@@ -23,7 +23,7 @@ from basketry.run.miner import miner
 from basketry.run.options import SHARED, Option, number, one_of
 
 # The sizes of the results if no utility threshold is given. Single items are in `Baskets.items`,
-# and the best of any size are the thousands of subsets of a few giant baskets.
+# and the best of any size are often just the subsets of a few giant baskets.
 DEFAULT_SIZES = (2, 4)
 # No utility reaches this number of units, on either side of 0.
 _UNREACHABLE = 2**62

@@ -210,6 +210,14 @@ impl<'a, R: Results> Search<'a, R> {
             // What the levels so far have taken is the guess for what the next ones will.
             self.control.afford((self.depth * self.survey.cells * Part::CELL_BYTES / 4) as u64)?;
             with_stack(|| visit_shared(self, 0..children.len(), &visit))?;
+        } else if R::RISES && self.depth == 1 {
+            // A thread that ran far ahead would search under a floor that is still low.
+            let mut start = 0;
+            while start < children.len() {
+                let end = children.len().min(start + start / 2 + rayon::current_num_threads());
+                visit_shared(self, start..end, &visit)?;
+                start = end;
+            }
         } else {
             visit_shared(self, 0..children.len(), &visit)?;
         }
