@@ -13,9 +13,9 @@ from basketry.run.options import Option, checked
 from basketry.saving.replace import replacing
 
 DEFAULT_TITLE = "What goes together"
-_FEWER = (
-    "Leave out the largest baskets by reading the data with max_basket_size, or some items with "
-    "excluding."
+_TOO_MUCH = (
+    "Too many items are together for a report. Leave out the largest baskets by reading the data "
+    "with max_basket_size, or some items with excluding."
 )
 
 
@@ -62,5 +62,4 @@ def page(
             return render(find(as_coded(data, job), excluding, job), title)
         except (TooManyResults, OutOfMemory) as error:
             # The miners' ways out are options that a report does not have.
-            error.ways, error.closing = [], _FEWER
-            raise
+            raise type(error)(_TOO_MUCH) from None
