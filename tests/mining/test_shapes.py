@@ -11,6 +11,7 @@ from itertools import groupby
 from pathlib import Path
 
 import basketry as bk
+import numpy as np
 import pytest
 
 from tests.mining import twins as twins
@@ -189,6 +190,18 @@ def test_columns_on_both_sides_of_16_bits(items):
     found = bk.closed_itemsets(rows, min_count=2, min_size=2)
 
     assert rows_of(found) == [((item, item + 1), 2) for item in range(items - 2)]
+
+
+def test_pairs_of_a_large_dense_table():
+    cells = np.random.default_rng(0).random((130_000, 70)) < 0.2
+    baskets, together = bk.Baskets(cells), cells.T.astype(np.float32) @ cells
+    pairs = [(a, b, int(together[a, b])) for a, b in np.argwhere(together >= 5200) if a != b]
+
+    itemsets = bk.frequent_itemsets(baskets, min_count=5200, min_size=2, max_size=2)
+    rules = bk.association_rules(baskets, min_count=5200, max_size=2, min_confidence=0.1)
+
+    assert rows_of(itemsets) == [((a, b), count) for a, b, count in pairs if a < b] != []
+    assert sorted(rules[:, :3].rows()) == [([a], [b], count) for a, b, count in pairs]
 
 
 def results(baskets, min_count, **options):

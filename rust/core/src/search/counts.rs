@@ -4,6 +4,7 @@ use super::forms::project::sort_by_count;
 use super::forms::{Form, Table};
 use super::walk::{Node, Walker};
 use crate::tidlist::Column;
+use crate::tidlist::kernels::LINE;
 
 /// How much of a node's tail, from its first column on, is frequent together with the node.
 pub enum LookAhead {
@@ -22,18 +23,22 @@ impl Walker<'_> {
     pub fn enter(&mut self, node: Node, floor: u32) {
         self.tail.clear();
         self.passed.clear();
-        let worth_asking =
-            matches!(node.table.form, Form::Rows | Form::Tree) || !node.table.crosswise.is_empty();
+        let worth_asking = matches!(node.table.form, Form::Pairs | Form::Rows | Form::Tree)
+            || !node.table.crosswise.is_empty();
         self.at_once = worth_asking && self.count_at_once(node, floor);
     }
 
     /// Counts all the columns that the miner may ask about, unless counting one by one is faster.
     fn count_at_once(&mut self, node: Node, floor: u32) -> bool {
-        let Table { form, blocks, forest, shape, columns, bitmaps, crosswise, .. } = node.table;
-        let columns = &columns[..if shape.whole_rows { columns.len() } else { node.at }];
+        let Table { form, pairs, blocks, forest, shape, columns, bitmaps, crosswise, .. } =
+            node.table;
+        let columns = &columns[..shape.counted(node.at)];
         if *form == Form::Rows {
             self.gathered.gather(self.cpu, blocks, *shape, node.at);
             self.gathered.count(self.cpu, (columns, floor), &mut self.counts, &mut self.counted);
+        } else if *form == Form::Pairs {
+            pairs.write(node.at, &mut self.counts.at_least(columns.len())[..columns.len()]);
+            self.counts.take(self.cpu, columns, floor, &mut self.counted);
         } else if *form == Form::Tree {
             self.branches.gather(forest, *shape, node.at, &mut self.counts);
             self.counts.take(self.cpu, columns, floor, &mut self.counted);
@@ -144,6 +149,12 @@ impl Walker<'_> {
             }
             false => !self.any_passed(node, node.count),
         }
+    }
+
+    /// Whether [`Self::enter_if_closed`] costs little beside counting the passed items.
+    #[inline]
+    pub fn tells_closure_cheaply(&self, node: Node) -> bool {
+        node.table.form != Form::Bitmaps || node.table.bitmaps.width() >= LINE
     }
 
     /// Whether no passed item is in all baskets of the node's `child`, if that is quick to tell.

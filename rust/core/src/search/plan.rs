@@ -96,6 +96,16 @@ impl TableStats<'_> {
         self.descent.levels <= 1 + usize::from(self.asked == Passed::Nothing)
     }
 
+    /// Whether to count all pairs at once, for up to `most` columns.
+    pub fn wants_pairs(&self, most: usize) -> bool {
+        let (columns, words) = (self.columns(), self.rows as f64 / 64.0);
+        let counting = columns * self.costs.pairwise(words, columns / 2.0);
+        self.counts_pairs_only()
+            && (65.0..=most as f64).contains(&columns)
+            && words * columns > CACHED_WORDS
+            && counting < self.all_cells() * self.costs.paired_cell
+    }
+
     /// Whether it is worth a sample to see what a tree would share.
     pub fn may_want_tree(&self) -> bool {
         self.rows >= TREE_FROM

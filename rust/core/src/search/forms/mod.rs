@@ -2,12 +2,14 @@
 
 pub(super) mod bitmaps;
 pub(super) mod column_counts;
+mod pairs;
 pub(super) mod project;
 pub(crate) mod root;
 pub(super) mod rows;
 pub(super) mod tree;
 
 use bitmaps::{Bitmaps, Crosswise};
+use pairs::Pairs;
 use rows::Blocks;
 use tree::Forest;
 
@@ -21,6 +23,7 @@ pub enum Form {
     /// No baskets, as the children count nothing.
     #[default]
     Bare,
+    Pairs,
     Rows,
     Tree,
     Bitmaps,
@@ -35,6 +38,14 @@ pub struct Shape {
     pub whole_rows: bool,
 }
 
+impl Shape {
+    /// How many columns, from the first, the node of column `at` is counted against.
+    #[inline]
+    pub fn counted(self, at: usize) -> usize {
+        if self.whole_rows { self.columns as usize } else { at }
+    }
+}
+
 /// The baskets of a node, cut down to the items that still matter. Of the fields for the forms,
 /// only those of `form` hold them; the others keep their memory for the next use.
 #[derive(Default)]
@@ -44,6 +55,7 @@ pub struct Table {
     pub columns: Buffer<Column>,
     /// Whether the children are visited from the last to the first.
     pub backwards: bool,
+    pub pairs: Pairs,
     pub blocks: Blocks,
     pub forest: Forest,
     pub bitmaps: Bitmaps,

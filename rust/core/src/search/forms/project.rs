@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::pairs::Pairs;
 use super::rows::Blocks;
 use super::tree::{Forest, Sharing};
 use super::{Form, Shape, Table};
@@ -79,6 +80,9 @@ impl Walker<'_> {
                 }
                 Form::Tree
             }
+            Form::Root if forced.is_none() && stats.wants_pairs(Pairs::MOST_COLUMNS) => {
+                return (Form::Pairs, 0);
+            }
             Form::Root
                 if forced
                     .map_or_else(|| stats.may_want_tree(), |forced| forced == Forced::Tree) =>
@@ -151,6 +155,7 @@ impl Walker<'_> {
                 root.to_merged_bitmaps(columns, merge_by(), bitmaps, control)?;
             }
             (Form::Root, Form::Bitmaps) => root.to_bitmaps(columns, bitmaps, control)?,
+            (Form::Root, Form::Pairs) => child.pairs = Pairs::of(root, columns, control)?,
             (Form::Root, Form::Rows) => child.blocks = Blocks::new(root, columns, shape, control)?,
             (Form::Root, Form::Tree) => {
                 let needs = (descent.floor, stats.counts_pairs_only());

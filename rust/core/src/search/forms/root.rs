@@ -12,7 +12,7 @@ use crate::tidlist::{Column, Cpu};
 use crate::{Baskets, Control, Flow};
 
 /// Baskets in a part of a first table of bitmaps, which a thread builds on its own.
-const PART: usize = 4096;
+pub(super) const PART: usize = 4096;
 /// The most cells of a stretch of several baskets.
 const STRETCH: usize = 2048;
 
@@ -164,22 +164,36 @@ impl<'a> Root<'a> {
             (parts.iter_mut().zip(bitmap.chunks_mut(part / 64)))
                 .for_each(|(part, words)| part.push(words));
         }
-        // Items that are left out go to a spare column, which saves a branch.
-        let map = self.map(columns, columns.len() as u32, |at| at);
-        (parts.into_par_iter().enumerate()).try_for_each(|(n, mut bitmaps)| {
-            control.check()?;
-            let mut word = vec![0u64; columns.len() + 1];
-            let end = (self.count() as usize).min((n + 1) * part);
-            for (at, first) in (n * part..end).step_by(64).enumerate() {
-                for (basket, bit) in (first..end.min(first + 64)).zip(0..) {
-                    for &item in self.row(basket) {
-                        word[map[item as usize] as usize] |= 1 << bit;
-                    }
-                }
-                (bitmaps.iter_mut().zip(&mut word))
-                    .for_each(|(bitmap, word)| bitmap[at] = std::mem::take(word));
-            }
-            Ok(())
+        let parts = parts.into_par_iter().enumerate();
+        parts.try_for_each_init(Vec::new, |by_item, (n, mut bitmaps)| {
+            let positions = n * part..(self.count() as usize).min((n + 1) * part);
+            self.write_bitmaps(positions, columns, &mut bitmaps, by_item);
+            control.check()
         })
+    }
+
+    /// Writes the baskets at `positions` to the bitmap of each column. `by_item` is scratch space.
+    pub(super) fn write_bitmaps(
+        &self,
+        positions: Range<usize>,
+        columns: &[Column],
+        bitmaps: &mut [&mut [u64]],
+        by_item: &mut Vec<u64>,
+    ) {
+        // Items that are left out get bits too, which saves a branch.
+        by_item.resize(self.baskets.counts().len(), 0);
+        let by_item = &mut by_item[..];
+        for (at, first) in positions.clone().step_by(64).enumerate() {
+            for (basket, bit) in (first..positions.end.min(first + 64)).zip(0..) {
+                let (chunks, rest) = self.row(basket).as_chunks::<4>();
+                for chunk in chunks {
+                    chunk.iter().for_each(|&item| by_item[item as usize] |= 1 << bit);
+                }
+                rest.iter().for_each(|&item| by_item[item as usize] |= 1 << bit);
+            }
+            for (bitmap, column) in bitmaps.iter_mut().zip(columns) {
+                bitmap[at] = std::mem::take(&mut by_item[column.item as usize]);
+            }
+        }
     }
 }

@@ -162,16 +162,21 @@ impl Bitmaps {
     ) -> bool {
         by_width!(cpu, self.width, W => {
             let view = self.view::<W>();
-            if matches!(W, 1..LINE) {
+            // Narrow bitmaps are padded to whole batches, and very wide ones are best left early.
+            let (batched, step) = match W {
+                1..LINE => (columns.len(), 64),
+                _ if self.width <= 8 * LINE => (columns.len() / BATCH * BATCH, BATCH),
+                _ => (0, BATCH),
+            };
+            if batched > 0 {
                 let mut counts = [[0; BATCH]; 8];
-                for (columns, first) in columns.chunks(64).zip((first..).step_by(64)) {
+                for (columns, first) in columns[..batched].chunks(step).zip((first..).step_by(step)) {
                     if view.weigh_many(cpu, among, (first, columns.len()), floor, &mut counts) != 0 {
                         return true;
                     }
                 }
-                return false;
             }
-            for (source, column) in (first..).zip(columns) {
+            for (source, column) in (first + batched..).zip(&columns[batched..]) {
                 if column.count >= floor && view.weigh(cpu, among, view.column(source)) >= floor {
                     return true;
                 }

@@ -8,7 +8,7 @@ use crate::search::forms::Shape;
 use crate::search::forms::bitmaps::Bitmaps;
 use crate::search::forms::column_counts::ColumnCounts;
 use crate::search::settings::Costs;
-use crate::tidlist::kernels::{DROPPED, renumber};
+use crate::tidlist::kernels::{DROPPED, renumber, widened};
 use crate::tidlist::{Code, Column, Cpu};
 
 /// One node's baskets in row form, and the scratch space to count and project them.
@@ -113,7 +113,7 @@ impl<C: Code> Stream<C> {
     fn gather(&mut self, cpu: Cpu, blocks: &[Rows<C>], shape: Shape, at: usize) {
         self.columns = shape.columns;
         self.weighted = blocks.iter().any(|block| block.weighted);
-        let bound = C::of(select(shape.whole_rows, shape.columns, at as u32));
+        let bound = C::of(shape.counted(at) as u32);
         self.cells.clear();
         cpu.run(
             #[inline(always)]
@@ -166,6 +166,16 @@ impl<C: Code> Stream<C> {
         cells.next();
         for at in 0..self.shifts.len() {
             let mut bit = 1u64;
+            // A row has two cells or more, so eight cells cannot end the word while it has room.
+            while bit < 1 << 59
+                && let Some((eight, rest)) = cells.as_slice().split_first_chunk::<8>()
+            {
+                for cell in widened(eight) {
+                    words[cell as usize] |= bit;
+                    bit <<= u32::from(cell >= marker);
+                }
+                cells = rest.iter();
+            }
             for cell in cells.by_ref().map(|&cell| cell.into()) {
                 words[cell as usize] |= bit;
                 bit <<= u32::from(cell >= marker);

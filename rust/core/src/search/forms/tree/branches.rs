@@ -54,12 +54,10 @@ impl Branches {
             weights[parent as usize] += weights[node];
         }
         counts[at] = 0;
-        if let Some(pairs) = &forest.rare_pairs
-            && let Some(own) = at.checked_sub(pairs.cut as usize)
+        if let Some((first, pairs)) = &forest.rare_pairs
+            && at >= *first
         {
-            for other in 0..if shape.whole_rows { pairs.rare } else { own } {
-                counts[pairs.cut as usize + other] = pairs.count(own, other);
-            }
+            pairs.write(at - first, &mut counts[*first..shape.counted(at)]);
         }
     }
 

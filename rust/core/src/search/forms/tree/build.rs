@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::heads::{Grouped, Pairs, keys};
+use super::heads::{Grouped, keys};
 use super::{Forest, Nodes, Tree};
 use crate::runtime::buffer::Buffer;
 use crate::search::forms::Shape;
+use crate::search::forms::pairs::Pairs;
 use crate::search::forms::root::Root;
 use crate::tidlist::Column;
 use crate::{Control, Flow};
@@ -43,12 +44,12 @@ impl Forest {
         let shares = root.shares();
         let parts = shares.par_iter().map(|share| {
             let share = (share.clone(), rare_cells / shares.len() * 9 / 8);
-            Grouped::new(root, share, &keys, Pairs::new(cut, rare.len()), control)
+            let pairs = (rare.len() <= Pairs::MOST_COLUMNS).then(|| Pairs::new(rare.len()));
+            Grouped::new(root, share, &keys, pairs, control)
         });
         let mut parts: Vec<_> = parts.collect::<Flow<_>>()?;
         let pairs = parts.iter_mut().filter_map(|part| part.pairs.take()).reduce(Pairs::merged);
-        let is_lone =
-            |pairs: &Pairs, a| pairs_only || (0..rare.len()).all(|b| pairs.count(a, b) < floor);
+        let is_lone = |pairs: &Pairs, a| pairs_only || pairs.with(a).all(|count| count < floor);
         let lone = (0..rare.len()).into_par_iter().with_min_len(64);
         let lone = lone.map(|at| pairs.as_ref().is_some_and(|pairs| is_lone(pairs, at)));
         let lone: Vec<_> = lone.collect();
@@ -68,7 +69,10 @@ impl Forest {
             tree.index(shape);
             Ok(tree)
         });
-        Ok(Self { trees: trees.collect::<Flow<_>>()?, rare_pairs: pairs.filter(|_| pairs_only) })
+        Ok(Self {
+            trees: trees.collect::<Flow<_>>()?,
+            rare_pairs: pairs.filter(|_| pairs_only).map(|pairs| (cut as usize, pairs)),
+        })
     }
 }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use crate::runtime::buffer::{Buffer, LANES, copy_row};
+use crate::search::forms::pairs::Pairs;
 use crate::search::forms::root::Root;
 use crate::tidlist::kernels::DROPPED;
 use crate::tidlist::{Column, Cpu, prefetch};
@@ -13,8 +14,6 @@ use crate::{Control, Flow};
 
 /// Rare columns are numbered from the cut on, in 16 bits.
 pub const MOST_RARE: usize = u16::MAX as usize;
-/// The pairs of more rare columns than this are not counted, and none of them is lone.
-const MOST_PAIRED: usize = 2048;
 /// Baskets whose heads are looked up together, so that their cache misses overlap.
 const BATCH: usize = 64;
 
@@ -31,40 +30,6 @@ pub fn keys(root: &Root, columns: &[Column], cut: u32) -> Vec<Key> {
         };
     }
     keys
-}
-
-/// How many baskets hold each pair of rare columns.
-pub struct Pairs {
-    pub cut: u32,
-    pub rare: usize,
-    /// A square, in which a pair's count is split between its two orders.
-    counts: Vec<u32>,
-}
-
-impl Pairs {
-    pub fn new(cut: u32, rare: usize) -> Option<Self> {
-        (rare <= MOST_PAIRED).then(|| Self { cut, rare, counts: vec![0; rare * rare] })
-    }
-
-    #[inline]
-    pub fn count(&self, a: usize, b: usize) -> u32 {
-        self.counts[a * self.rare + b] + self.counts[b * self.rare + a]
-    }
-
-    pub fn merged(mut self, other: Self) -> Self {
-        self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
-        self
-    }
-
-    #[inline(always)]
-    fn add(&mut self, row: &[u16]) {
-        for (at, &a) in row.iter().enumerate().skip(1) {
-            let counts = &mut self.counts[usize::from(a) * self.rare..];
-            for &b in &row[..at] {
-                counts[usize::from(b)] += 1;
-            }
-        }
-    }
 }
 
 /// The baskets of one head.

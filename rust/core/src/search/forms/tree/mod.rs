@@ -17,6 +17,7 @@ pub use branches::Branches;
 pub use sample::Sharing;
 
 use super::Shape;
+use super::pairs::Pairs;
 use crate::runtime::buffer::Buffer;
 
 /// The nodes of a tree in depth-first order, from a root that has no column.
@@ -103,6 +104,7 @@ impl Tree {
 #[derive(Default)]
 pub struct Forest {
     trees: Vec<Tree>,
-    /// If no itemset has more than two items, all rare columns are lone, and these are their pairs.
-    rare_pairs: Option<heads::Pairs>,
+    /// If no itemset has more than two items, all rare columns are lone, and these are the first of
+    /// them and their pairs.
+    rare_pairs: Option<(usize, Pairs)>,
 }
