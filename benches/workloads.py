@@ -10,8 +10,6 @@ import basketry as bk
 import large
 import numpy as np
 import polars as pl
-from basketry.baskets import as_coded
-from basketry.run.job import Job
 from harness import read_lists
 
 SUITES = ["public", "fresh", "large", "between"]
@@ -127,7 +125,7 @@ _BETWEEN = [
     ("narrow logs", 100),
     ("28 genes", 2),
     ("60 genes", 3),
-    ("150 genes", 12),
+    ("150 genes", 20),
 ]
 
 
@@ -152,7 +150,8 @@ def between() -> list[Workload]:
     return [
         Workload(data, task, count, best_peer=_CARPENTER if data in _FEW_ROWS else _FPGROWTH)
         for data, count in _BETWEEN
-        for task in ("closed", "maximal")
+        # Carpenter takes minutes for the maximal itemsets of 60 genes.
+        for task in ("closed", "maximal")[: 1 if data == "60 genes" else 2]
     ]
 
 
@@ -197,7 +196,9 @@ def _dense_table(rows: int, columns: int) -> pl.Series:
 
 def shop(baskets: int) -> pl.Series:
     """`bk.sample`, with integer labels."""
-    return as_coded(bk.sample(baskets, seed=5), Job()).to_frame()["items"].cast(pl.List(pl.Int64))
+    items = bk.sample(baskets, seed=5).to_frame()["items"]
+    labels = pl.Enum(items.explode().drop_nulls().unique().sort())
+    return items.cast(pl.List(labels)).to_physical().cast(pl.List(pl.Int64))
 
 
 _MAKERS = {

@@ -28,6 +28,9 @@ def interrupt_after(seconds):
         lambda: bk.count_itemsets(ENDLESS, min_cosine=0.1, threads=1),
         lambda: bk.maximal_itemsets(ENDLESS, min_count=30, min_size=31),
         lambda: bk.association_rules(ENDLESS, min_count=1, min_confidence=1),
+        lambda: bk.count_itemsets(
+            [range(300_000)], min_count=1, min_size=100_000, max_size=200_000
+        ),
     ],
 )
 def test_ctrl_c_stops_a_search_and_the_next_call_works(endless):

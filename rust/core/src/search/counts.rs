@@ -4,7 +4,6 @@ use super::forms::project::sort_by_count;
 use super::forms::{Form, Table};
 use super::walk::{Node, Walker};
 use crate::tidlist::Column;
-use crate::tidlist::kernels::LINE;
 
 /// How much of a node's tail, from its first column on, is frequent together with the node.
 pub enum LookAhead {
@@ -149,12 +148,6 @@ impl Walker<'_> {
             }
             false => !self.any_passed(node, node.count),
         }
-    }
-
-    /// Whether [`Self::enter_if_closed`] costs little beside counting the passed items.
-    #[inline]
-    pub fn tells_closure_cheaply(&self, node: Node) -> bool {
-        node.table.form != Form::Bitmaps || node.table.bitmaps.width() >= LINE
     }
 
     /// Whether no passed item is in all baskets of the node's `child`, if that is quick to tell.

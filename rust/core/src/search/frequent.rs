@@ -78,11 +78,7 @@ impl<S: Sink> Frequent<S> {
     /// Maximality is judged at `min_count`, whatever the sink's floor.
     fn maximal(&mut self, walker: &mut Walker, node: Node) -> Flow {
         let floor = self.min_count;
-        if !walker.tells_closure_cheaply(node) {
-            walker.enter(node, floor);
-        } else if !walker.enter_if_closed(node, floor) {
-            return Ok(());
-        }
+        walker.enter(node, floor);
         walker.count_tail(node, floor);
         walker.take_perfect(node, |item| self.path.push(item));
         if walker.tail.is_empty() {

@@ -84,6 +84,7 @@ pub struct Packer {
     /// Rows in their final order, 64 to a word.
     placed: Buffer<u64>,
     shifts: Vec<u64>,
+    top_shift: u32,
 }
 
 impl Packer {
@@ -116,7 +117,10 @@ impl Packer {
     /// The same for a table of any number of `columns`, where the masks are those of one group of
     /// 64. The groups come in order, all with the same weights.
     pub fn pack_group(&mut self, cpu: Cpu, group: usize, columns: usize, bitmaps: &mut Bitmaps) {
-        let top = best_top_shift(&self.rows.weights);
+        if group == 0 {
+            self.top_shift = best_top_shift(&self.rows.weights);
+        }
+        let top = self.top_shift;
         self.placed.clear();
         self.shifts.clear();
         for shift in 0..=top {

@@ -20,10 +20,11 @@ pub struct Branches {
     kept: Nodes,
     /// For each kept node, the baskets that end there.
     ending: Vec<i64>,
-    /// The current path, as positions in a tree and in `above`.
-    open: Vec<(u32, u32)>,
+    /// Where each node of `above` is in its tree.
+    origins: Vec<u32>,
     /// A number for each of some nodes.
     per_node: Buffer<u32>,
+    /// The columns of each path that baskets end at, as bits.
     masks: Buffer<u64>,
     /// The child's number for each column. All [`DROPPED`] between calls.
     map: Vec<u32>,
@@ -36,6 +37,8 @@ impl Branches {
         let counts = counts.at_least(shape.columns as usize);
         self.at = at;
         self.above.reset();
+        self.origins.clear();
+        self.origins.push(0);
         for tree in &forest.trees {
             self.climb(tree);
             for &node in tree.nodes_of(at).iter().filter(|_| shape.whole_rows) {
@@ -65,26 +68,24 @@ impl Branches {
     fn climb(&mut self, tree: &Tree) {
         let (columns, parents) = (&tree.nodes.columns[..], &tree.nodes.parents[..]);
         let (nodes, mut previous) = (tree.nodes_of(self.at), 0);
-        self.open.clear();
-        self.open.push((0, 0));
+        let mut last = 0;
         for (at, &node) in nodes.iter().enumerate() {
             let ahead = *nodes.get(at + 8).unwrap_or(&node) as usize;
             [columns, parents, &tree.nodes.weights].iter().for_each(|list| prefetch(list, ahead));
             // In depth-first order, what lies above this node and before the last is above both.
-            self.per_node.clear();
-            let mut joint = node;
+            let (first, mut joint) = (self.origins.len(), node);
             while joint > previous {
-                self.per_node.push(joint);
+                self.origins.push(joint);
                 joint = parents[joint as usize];
             }
-            while self.open.pop_if(|&mut (open, _)| open > joint).is_some() {}
-            let mut parent = self.open[self.open.len() - 1].1;
-            for &new in self.per_node.iter().rev() {
-                parent = self.above.push(columns[new as usize], parent, 0);
-                self.open.push((new, parent));
+            while self.origins[last] > joint {
+                last = self.above.parents[last] as usize;
             }
-            self.above.weights[parent as usize] = tree.nodes.weights[node as usize];
-            previous = node;
+            let new = &mut self.origins[first..];
+            new.reverse();
+            let path = new.iter().map(|&new| columns[new as usize]);
+            self.above.push_path(path, last as u32, tree.nodes.weights[node as usize]);
+            (previous, last) = (node, self.origins.len() - 1);
         }
     }
 
@@ -221,21 +222,25 @@ impl Branches {
     ) {
         self.renumber(columns);
         let Nodes { columns: own, parents, .. } = &self.kept;
-        self.per_node.clear();
-        packer.rows.weights.clear();
-        for (&ending, node) in self.ending.iter().zip(0..).filter(|&(&ending, _)| ending > 0) {
-            self.per_node.push(node);
-            packer.rows.weights.push(ending as u32);
-        }
-        let masks = self.masks.room(own.len());
-        masks[0] = 0;
-        for group in 0..columns.len().div_ceil(64) {
-            for (node, (&column, &parent)) in own.iter().zip(parents.iter()).enumerate().skip(1) {
-                let bit = u64::from(column as usize / 64 == group) << (column % 64);
-                masks[node] = masks[parent as usize] | bit;
+        let (groups, rows) = (columns.len().div_ceil(64), &mut packer.rows);
+        let (mut path, mut last) = (vec![0u64; groups], 0);
+        self.masks.clear();
+        rows.weights.clear();
+        for (node, &ending) in self.ending.iter().enumerate().skip(1) {
+            while last != parents[node] as usize {
+                path[own[last] as usize / 64] ^= 1 << (own[last] % 64);
+                last = parents[last] as usize;
             }
+            path[own[node] as usize / 64] ^= 1 << (own[node] % 64);
+            last = node;
+            if ending > 0 {
+                self.masks.extend(&path);
+                rows.weights.push(ending as u32);
+            }
+        }
+        for group in 0..groups {
             packer.rows.masks.clear();
-            self.per_node.iter().for_each(|&node| packer.rows.masks.push(masks[node as usize]));
+            self.masks.chunks_exact(groups).for_each(|masks| packer.rows.masks.push(masks[group]));
             if columns.len() <= 64 {
                 let (key, useful) = merge_by();
                 packer.rows.merge(key, useful);

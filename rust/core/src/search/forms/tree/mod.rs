@@ -50,6 +50,20 @@ impl Nodes {
         self.weights.push(weight);
         self.len() as u32 - 1
     }
+
+    /// Appends nodes of these columns, each under the one before. Only the last gets a weight.
+    #[inline(always)]
+    fn push_path(&mut self, columns: impl ExactSizeIterator<Item = u32>, parent: u32, weight: u32) {
+        let (first, len) = (self.len() as u32, columns.len());
+        let (parents, weights) = (self.parents.room(len), self.weights.room(len));
+        for (at, (slot, column)) in self.columns.room(len).iter_mut().zip(columns).enumerate() {
+            (*slot, parents[at], weights[at]) = (column, first + at as u32 - 1, 0);
+        }
+        (parents[0], weights[len - 1]) = (parent, weight);
+        for list in [&mut self.columns, &mut self.parents, &mut self.weights] {
+            list.commit(len);
+        }
+    }
 }
 
 /// A tree, with the nodes of each tail column.
