@@ -115,7 +115,10 @@ impl TableStats<'_> {
 
     /// Whether a tree that leaves `cells` cells beats the other forms.
     pub fn wants_tree(&self, cells: f64) -> bool {
-        cells * self.costs.tree_cell < self.all_cells()
+        // Counting passed items keeps a tree's rare nodes alive, where dense bitmaps do not mind.
+        let dear = self.asked == Passed::Counts && self.wants_bitmaps();
+        cells * if dear { self.costs.passed_tree_cell } else { self.costs.tree_cell }
+            < self.all_cells()
     }
 
     /// The share of the other columns that a child is counted against, on average.

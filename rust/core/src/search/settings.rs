@@ -93,6 +93,8 @@ costs! {
     /// A cell of a tree's heads, in cells of the other forms, and a rare cell, in those of heads.
     tree_cell = 2.0;
     rare_cell = 1.5;
+    /// The first of those, beside bitmaps, if passed items are counted.
+    passed_tree_cell = 5.0;
     /// For each cell, what the other forms take to count all pairs.
     paired_cell = 8.0;
     /// The columns up to which bitmaps beat a tree, as they merge equal rows themselves.

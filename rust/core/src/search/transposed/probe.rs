@@ -93,7 +93,7 @@ struct Probe<'a> {
     random: fastrand::Rng,
 }
 
-/// Whether the first search is expected to cost less than the second. Only the one that is ahead
+/// Whether the first search is expected to cost less than the second. Only the one that is cheaper so far
 /// goes on, so a hopeless one is not followed far.
 pub fn is_cheaper(
     first: (&BitMatrix, Limits),
