@@ -117,6 +117,51 @@ def formats(shop: Shop, folder: Path) -> Iterator[Case]:
     yield case("Excel, long (a hundredth)", "a.xlsx", few.write_excel, **NAMED)
 
 
+def csv_memory(path: Path) -> int:
+    return peak_memory(lambda: bk.read(path, **NAMED))[0]
+
+
+def against_read_csv(folder: Path, repeats: int) -> None:
+    """Five million rows beside Polars' own reader, and the same baskets in two other forms."""
+    lists = bk.sample(850_000).to_frame().filter(pl.col("items").list.len() > 0)
+    long = lists.explode("items").rename({"basket": "order", "items": "product"})
+    path, columns = folder / "a.csv", list(NAMED.values())
+    wide = long.with_columns(n=1, price=2.5, day=pl.date(2024, 1, 1), store=pl.lit("North"))
+    titles = ["file", "read, ms", "read_csv + Baskets, ms", "ratio", "MB"]
+    print_header(f"A long CSV of {long.height:,} rows", titles)
+    for name, frame, style in (
+        ("plain", long, "necessary"),
+        ("quoted", long, "always"),
+        ("six columns", wide, "necessary"),
+    ):
+        frame.write_csv(path, quote_style=style)
+        ours, theirs = best_times(
+            lambda: bk.read(path, **NAMED),
+            lambda: bk.Baskets(pl.read_csv(path, columns=columns), **NAMED),
+            repeats=repeats,
+        )
+        with Child() as child:
+            print_row(
+                name, 1e3 * ours, 1e3 * theirs, ours / theirs, child.call(csv_memory, path) / 1e6
+            )
+    cells = (
+        pl.col("items").list.get(at, null_on_oob=True).alias(f"Item {at + 1}")
+        for at in range(lists["items"].list.len().max())
+    )
+    long.write_csv(path)
+    lists.write_ndjson(folder / "b.jsonl")
+    lists.select(cells).write_csv(folder / "b.csv")
+    usual, *others = best_times(
+        lambda: bk.read(path, **NAMED),
+        lambda: bk.read(folder / "b.jsonl"),
+        lambda: bk.read(folder / "b.csv"),
+        repeats=repeats,
+    )
+    print_header("The same baskets", ["file", "read, ms", "over the long CSV"])
+    for name, seconds in zip(("JSON Lines", "padded rows"), others, strict=True):
+        print_row(name, 1e3 * seconds, seconds / usual)
+
+
 def time_cases(title: str, cases: Iterator[Case], repeats: int) -> None:
     print_header(title, ["input", "occurrences", "ms"])
     for name, work in cases:
@@ -152,7 +197,7 @@ def past_memory(folder: Path) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    usual = ["long", "layouts", "formats", "results"]
+    usual = ["long", "csv", "layouts", "formats", "results"]
     parser.add_argument("--only", nargs="+", choices=[*usual, "huge"], default=usual)
     parser.add_argument("--baskets", type=int, default=300_000)
     args = parser.parse_args()
@@ -161,6 +206,7 @@ def main() -> None:
         folder = Path(name)
         parts = {
             "long": lambda: against_polars(args.repeats),
+            "csv": lambda: against_read_csv(folder, args.repeats),
             "layouts": lambda: time_cases("Layouts", layouts(shop), args.repeats),
             "formats": lambda: time_cases("Formats", formats(shop, folder), args.repeats),
             "results": lambda: time_results(shop, folder),

@@ -15,7 +15,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from basketry.reading import tables
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -193,10 +192,9 @@ def test_categorical_items_name_their_column(convert):
         max_size=30,
     ),
     width=st.integers(1, 2),
-    batch=st.sampled_from([2, 100]),
     lazy=st.booleans(),
 )
-def test_long_tables_match_the_definition(lines, width, batch, lazy):
+def test_long_tables_match_the_definition(lines, width, lazy):
     bought = [line for line in lines if line[3] is not None and line[3] > 0]
     expected = {}
     for line in bought:
@@ -205,10 +203,8 @@ def test_long_tables_match_the_definition(lines, width, batch, lazy):
 
     schema = {"k": pl.Int16, "l": pl.String, "i": pl.String, "q": pl.Float64}
     frame = pl.DataFrame(lines, schema, orient="row")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tables, "batch_rows", lambda _: batch)
-        options = {"basket": ["k", "l"][:width], "item": "i", "quantity": "q"}
-        baskets = bk.Baskets(frame.lazy() if lazy else frame, **options)
+    options = {"basket": ["k", "l"][:width], "item": "i", "quantity": "q"}
+    baskets = bk.Baskets(frame.lazy() if lazy else frame, **options)
 
     ids = [(it,) if width == 1 else tuple(it.values()) for it in baskets.to_frame()["basket"]]
     assert dict(zip(ids, map(set, rows(baskets)), strict=True)) == expected
@@ -216,7 +212,7 @@ def test_long_tables_match_the_definition(lines, width, batch, lazy):
 
 
 def test_a_large_long_table_matches_a_group_by():
-    numbers = np.random.default_rng(0).integers(0, [60_000, 500], (400_000, 2))
+    numbers = np.random.default_rng(0).integers(0, [60_000, 500], (1_100_000, 2))
     frame = pl.DataFrame(numbers, ["basket", "items"]).select(pl.all() * 10**10).cast(pl.String)
     expected = frame.group_by("basket", maintain_order=True).agg(pl.col("items").unique().sort())
     assert bk.Baskets(frame, basket="basket", item="items").to_frame().equals(expected)
@@ -334,7 +330,7 @@ def test_an_undecided_table_shows_calls_that_work(data):
             "'b', row 2",
         ),
         (pl.DataFrame({"a": [1], "b": ["x"]}), {"layout": "rows"}, "'a' holds numbers"),
-        (pd.DataFrame({"k": [1, 1], "i": [1, "a"]}), {"basket": "k", "item": "i"}, "mixes"),
+        (pd.DataFrame({"k": [1, 1], "i": [b"1", 2]}), {"basket": "k", "item": "i"}, "mixes"),
         (bk.Baskets([[1]]), {"item": "i"}, "already"),
     ],
 )

@@ -11,10 +11,13 @@ from typing import TextIO
 import polars as pl
 
 from basketry.baskets import Baskets
-from basketry.cli.flags import add_options, as_words, keywords
-from basketry.errors import InputError
+from basketry.cli.flags import add_options, keywords
+from basketry.errors import BasketryWarning, InputError, Suggestion, warn
+from basketry.reading.files import files_named
 from basketry.reading.infer.suggestions import Undecided
-from basketry.reading.read import files_named, read, read_table
+from basketry.reading.lists import KEYLESS
+from basketry.reading.options import Options
+from basketry.reading.read import read, read_file, read_table
 
 
 def add_source(parser: argparse.ArgumentParser, *names: str) -> None:
@@ -47,14 +50,30 @@ def protect_inputs(args: argparse.Namespace, output: str | None) -> None:
 
 def load(args: argparse.Namespace, name: str = "file") -> Baskets:
     """Read the file given as the argument `name`."""
-    path = getattr(args, name)
-    options = keywords(args, read)
+    return load_with_hints(args, name)[0]
+
+
+def load_with_hints(args: argparse.Namespace, name: str = "file") -> tuple[Baskets, dict[str, str]]:
+    """The same, with the options that its unused columns seem made for."""
+    path, options = getattr(args, name), keywords(args, read)
     try:
-        return read(sys.stdin.buffer if path == "-" else path, **options)
+        source = sys.stdin.buffer if path == "-" else path
+        baskets, table = read_file(source, Options() | options, count_returns=True)
     except Undecided as error:
-        files = [path] if name == "file" else ["..."]
-        error.call_with(lambda chosen: f"{args.parser.prog} {shlex.join(files + as_words(chosen))}")
+        files = [getattr(args, it) for it in ("file", "first", "second") if hasattr(args, it)]
+        error.call = (f"{args.parser.prog} {shlex.join(files)} ", "")
+        error.given = {option: getattr(args, option) for option in options}
         raise
+    if keyless := table.dropped[KEYLESS]:
+        warn(f"{path}: rows without a basket id were dropped: {keyless:,}.")
+    if table.returns:
+        problem = f"{path}: {table.returns:,} rows look like returns, and count as purchases."
+        warn(
+            BasketryWarning(
+                problem, [Suggestion({"quantity": table.likely["quantity"]}, "leaves them out")]
+            )
+        )
+    return baskets, table.likely
 
 
 def add_taxonomy(parser: argparse.ArgumentParser) -> None:

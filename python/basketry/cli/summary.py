@@ -5,8 +5,12 @@ import argparse
 import polars as pl
 
 from basketry.baskets import Baskets, as_coded
+from basketry.cli.flags import as_flags
 from basketry.cli.output import add_output, aside, print_table, save
-from basketry.cli.source import add_source, load
+from basketry.cli.source import add_source, load_with_hints
+from basketry.coded import CodedBaskets
+from basketry.errors import Suggestion
+from basketry.reading.lists import REPEATED
 from basketry.run.job import Job
 
 _SHOWN = 10
@@ -20,7 +24,7 @@ def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    baskets = load(args)
+    baskets, likely = load_with_hints(args)
     save(baskets.items, args)
     with aside(args):
         print(baskets)
@@ -28,6 +32,8 @@ def run(args: argparse.Namespace) -> None:
             if not table.is_empty():
                 print(f"\n{title}")
                 print_table(table)
+        if likely:
+            print(f"\nColumns that look useful too: {as_flags({}, Suggestion(likely))}")
 
 
 def _sections(baskets: Baskets) -> dict[str, pl.DataFrame]:
@@ -43,10 +49,30 @@ def _sections(baskets: Baskets) -> dict[str, pl.DataFrame]:
         )
     )
     return {
-        "Left out": baskets.dropped,
+        "Left out": baskets.dropped.filter(pl.col("reason") != REPEATED),
+        "What the baskets know": _context(coded),
         "Basket sizes": sizes.drop_nulls(),
         "Most frequent items": baskets.items.head(_SHOWN),
         f"Giant baskets, of ten times the median size or more: {giants.height:,}": giants.head(
             _SHOWN
         ),
     }
+
+
+def _context(coded: CodedBaskets) -> pl.DataFrame:
+    """Each column that describes the baskets, and their values."""
+    money = [
+        coded.as_money(it.list.sum()).alias("basket value")
+        for it in pl.DataFrame(coded.core.values(Job()))
+    ]
+    rows = [
+        (
+            it.name,
+            it.drop_nulls().n_unique(),
+            it.null_count(),
+            *(str(end) for end in it.drop_nulls().sort()[[0, -1]]),
+        )
+        for it in (*coded.context, *money)
+        if it.null_count() < len(it)
+    ]
+    return pl.DataFrame(rows, ["column", "distinct", "missing", "least", "greatest"], orient="row")

@@ -1,8 +1,7 @@
 """Carries out a plan: turns each batch into keys and items, and hands them to the core."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,14 +18,14 @@ from basketry.reading.columns import (
     from_key,
     integers_if_plain,
     is_text,
+    without,
 )
 from basketry.reading.context.bins import DEFAULT_BINS, binned
 from basketry.reading.context.gather import Context
 from basketry.reading.infer import names
-from basketry.reading.infer import suggestions as advice
 from basketry.reading.infer.layout import Plan
-from basketry.reading.joined import Splitter
-from basketry.reading.lists import MISSING, REPEATED
+from basketry.reading.joined import COUNT, Splitter
+from basketry.reading.lists import KEYLESS, MISSING, REPEATED
 from basketry.reading.numbers import NumberReader
 from basketry.reading.options import Options
 from basketry.reading.tables import Batch, Part, Table, pick, with_last
@@ -37,55 +36,53 @@ NEGATIVE = "negative quantity"
 
 def build(table: Table, plan: Plan, options: Options, job: Job) -> CodedBaskets:
     """Read and encode a table. Memory follows the codes, and not the table."""
-    builder, rows, key_types, numeric = None, 0, {}, set[str]()
+    builder, key_types = None, {}
     context = Context(table, plan.given, options)
     # The context's columns travel with the keys.
     carried = [
         name for name in dict.fromkeys([*plan.keys, *context.columns]) if name not in plan.cells
     ]
-    parts = _PARTS[plan.layout](table, replace(plan, keys=carried), job)
+    parts = _PARTS[plan.layout](table, replace(plan, keys=carried), options, job)
+    attributes, numeric = table.attributes, table.numeric
     if plan.layout == "categorical":
-        numeric = {
-            it.name
-            for it in table.head([*carried, *plan.cells])
-            if table.untyped or it.dtype.is_numeric()
-        }
-    for columns, items in parts:
-        by_name = {plan.cells[0]: items} | dict(zip(carried, columns, strict=True))
-        keys = [part for name in plan.keys for part in _fields(by_name[name])]
+        attributes = [it.strip() if table.name else it for it in plan.cells]
+        numeric = [
+            it
+            for it, name in zip(attributes, plan.cells, strict=True)
+            if table.untyped or plan.head[name].dtype.is_numeric()
+        ]
+    for columns, cells, rows in parts:
+        by_name = {plan.cells[0]: cells} | dict(zip(carried, columns, strict=True))
+        keys, items = [part for name in plan.keys for part in _fields(by_name[name])], cells
+        if rows is not None:
+            keys, items = [key.filter(rows) for key in keys], cells.filter(rows)
+        items = as_items(items) if plan.layout == "long" else items
         frame = with_last(map(as_key, keys), items).rechunk()
         if builder is None:
             builder = _core.encode.Builder(frame, trim=table.name is not None)
             key_types = {key.name: key.dtype for key in keys}
         builder.push(frame, job)
-        context.add(builder, [by_name[name] for name in context.columns], keys, items, job)
-        rows += frame.height
+        context.add(builder, [by_name[name] for name in context.columns], keys, items, job, rows)
+        table.rows_read += frame.height
     assert builder is not None
     labels = context.labels(
-        builder, _labels(pl.DataFrame(builder.labels()).to_series(), table, plan)
+        builder, _labels(pl.DataFrame(builder.labels()).to_series(), table, plan, options)
     )
     # Numbers of a typed table were written out with points.
-    options = options if table.untyped else replace(options, decimal=".")
-    labels, in_bins = _in_bins(
-        labels, builder, [it for it in plan.cells if it in numeric], plan, options
-    )
+    options = options if table.untyped else options | {"decimal": "."}
+    labels, in_bins = _in_bins(labels, builder, attributes, numeric, options)
     values, decimals = context.values()
     core, keys_found, kept, missing, repeats = builder.finish(labels.to_frame(), values, job)
     ids = table.ids if keys_found is None else _ids(pl.DataFrame(keys_found), key_types, table)
-    if plan.layout != "long" and ids is not None:
-        _check_ids(ids, rows, plan)
     dropped = table.dropped
-    dropped["missing basket id"] += builder.keyless
+    dropped[KEYLESS] += builder.keyless
     # In rows, empty cells are only padding.
     dropped[MISSING] += 0 if plan.layout == "rows" else missing
     dropped[REPEATED] += repeats
-    dropped.update({f"column {name}": rows for name in plan.given.get("ignore", ())})
-    attributes = tuple(
-        it.strip() if table.name else it for it in plan.cells if plan.layout == "categorical"
-    )
+    dropped.update({f"column {name}": table.rows_read for name in plan.given.get("ignore", ())})
     source = _describe(table, plan, in_bins)
     baskets = CodedBaskets(
-        core, source, ids, dict(dropped), decimals=decimals, attributes=attributes
+        core, source, ids, dict(dropped), decimals=decimals, attributes=tuple(attributes)
     )
     if not context.columns:
         return baskets
@@ -100,13 +97,13 @@ def build(table: Table, plan: Plan, options: Options, job: Job) -> CodedBaskets:
 def _in_bins(
     labels: pl.Series,
     builder: _core.encode.Builder,
-    numeric: list[str],
-    plan: Plan,
+    attributes: Sequence[str],
+    numeric: Sequence[str],
     options: Options,
 ) -> tuple[pl.Series, list[str]]:
     """The labels with bins for the `numeric` columns of a categorical table, and those binned."""
     asked = options.bins if isinstance(options.bins, Mapping) else {}
-    asked = {names.resolve(name, plan.cells): cuts for name, cuts in asked.items()}
+    asked = {names.resolve(name, attributes): cuts for name, cuts in asked.items()}
     default = options.bins if isinstance(options.bins, int) else DEFAULT_BINS
     columns, done = list(dict.fromkeys([*numeric, *asked])), []
     counts = pl.DataFrame(builder.counts()).to_series() if columns else pl.Series()
@@ -122,10 +119,13 @@ def _fields(key: pl.Series) -> list[pl.Series]:
     return key.struct.unnest().get_columns() if key.dtype == pl.Struct else [key]
 
 
-def _labels(found: pl.Series, table: Table, plan: Plan) -> pl.Series:
+def _labels(found: pl.Series, table: Table, plan: Plan, options: Options) -> pl.Series:
     labels = table.labels(plan.cells).gather(found) if plan.layout == "onehot" else found
     if table.name is not None and labels.dtype == pl.String:
         labels = labels.str.strip_chars().str.normalize("NFC")
+    if options.strip_counts and labels.dtype == pl.String:
+        labels = labels.str.replace(COUNT, "").str.strip_chars()
+    labels = without(labels, [*options.null_values, *plan.padding])
     return table.rename(integers_if_plain(labels) if table.untyped else labels)
 
 
@@ -135,17 +135,6 @@ def _ids(keys: pl.DataFrame, types: dict[str, Any], table: Table) -> pl.Series:
         for key, (name, dtype) in zip(keys, types.items(), strict=True)
     ]
     return columns[0] if len(columns) == 1 else pl.DataFrame(columns).to_struct()
-
-
-def _check_ids(ids: pl.Series, rows: int, plan: Plan) -> None:
-    if plan.guessed_key and len(ids) != rows:
-        raise advice.Undecided(
-            f"Column {plan.keys[0]!r} starts like an id, but later rows repeat it or lack it.",
-            advice.by_row(plan.layout, plan.keys, plan.given),
-        )
-    last = ids[-1] if plan.guessed_key and len(ids) > 1 else None
-    if isinstance(last, str) and re.fullmatch(r"((grand )?totals?|sum):?", last.lower()):
-        raise InputError(f"The last row, {last!r}, adds up the others and is no basket. Remove it.")
 
 
 def _describe(table: Table, plan: Plan, in_bins: list[str]) -> str:
@@ -159,49 +148,60 @@ def _describe(table: Table, plan: Plan, in_bins: list[str]) -> str:
     return f"{table.name or 'a table'} ({', '.join(parts)})"
 
 
-def _long(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+def _long(table: Table, plan: Plan, options: Options, job: Job) -> Iterator[Part]:
     quantity = plan.given.get("quantity")
     columns = [*plan.keys, *plan.cells]
-    for batch in table.batches(list(dict.fromkeys([*columns, quantity or columns[0]]))):
-        frame = pick(batch.frame, columns)
-        if quantity:
-            frame = frame.filter(_bought(batch, quantity, table))
-        *keys, items = frame.get_columns()
-        yield keys, as_items(items)
+    unnamed = table.likely.get("quantity") if table.counts_returns else None
+    for batch, rows in table.masked(
+        list(dict.fromkeys([*columns, quantity or unnamed or columns[0]]))
+    ):
+        if unnamed and (is_text((found := batch.frame[unnamed]).dtype) or found.dtype.is_numeric()):
+            is_return = (
+                found.cast(pl.String).str.contains(r"^\s*[-(]\d|\d-$")
+                if is_text(found.dtype)
+                else found < 0
+            )
+            table.returns += int((is_return if rows is None else is_return & rows).sum())
+        *keys, items = pick(batch.frame, columns).get_columns()
+        yield Part(keys, items, _bought(batch, rows, quantity, table) if quantity else rows)
 
 
-def _bought(batch: Batch, quantity: str, table: Table) -> pl.Series:
+def _bought(batch: Batch, rows: pl.Series | None, quantity: str, table: Table) -> pl.Series:
+    """Which of the `rows` have a quantity above 0."""
+    column = batch.frame[quantity]
     found = amounts(
-        batch.frame[quantity],
+        column if rows is None else pl.select(pl.when(rows).then(column)).to_series(),
         lambda at: f"Column {quantity!r}, {batch.place(at)},",
         "Correct it, or name another column in quantity=.",
     )
     bought = found if found.dtype == pl.Boolean else found > 0
     table.dropped["quantity <= 0"] += int((~bought).sum())
-    table.dropped["missing quantity"] += bought.null_count()
-    return bought
+    table.dropped["missing quantity"] += bought.null_count() - (
+        0 if rows is None else int((~rows).sum())
+    )
+    return bought.fill_null(False)
 
 
-def _lists(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+def _lists(table: Table, plan: Plan, options: Options, job: Job) -> Iterator[Part]:
     # The core trims the cells of files.
-    split = Splitter(trim=table.name is None)
+    split = Splitter(options.item_separator, trim=table.name is None)
     for frame, _ in table.batches([*plan.keys, *plan.cells]):
         *keys, cells = frame.get_columns()
         if not isinstance(cells.dtype, pl.List | pl.Array):
             cells = split(cells.cast(pl.String)) if is_text(cells.dtype) else _singly(cells)
         table.dropped[MISSING] += cells.null_count()
-        yield keys, as_item_lists(cells)
+        yield Part(keys, as_item_lists(cells))
 
 
 def _singly(cells: pl.Series) -> pl.Series:
     return as_items(cells).to_frame().select(pl.concat_list(pl.first())).to_series()
 
 
-def _rows(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+def _rows(table: Table, plan: Plan, options: Options, job: Job) -> Iterator[Part]:
     return table.rows(plan.keys, plan.cells)
 
 
-def _onehot(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+def _onehot(table: Table, plan: Plan, options: Options, job: Job) -> Iterator[Part]:
     """Items are the positions of their columns, until `_labels` names them."""
     if sparse := table.marked(plan.keys, plan.cells, job):
         yield sparse
@@ -209,15 +209,22 @@ def _onehot(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
     for batch in table.batches([*plan.keys, *plan.cells]):
         columns = batch.frame.get_columns()
         keys, cells = columns[: len(plan.keys)], columns[len(plan.keys) :]
+        table.last_row = (
+            pick(batch.frame, plan.cells).tail(1) if batch.frame.height else table.last_row
+        )
         by_type = defaultdict(list)
         for at, column in enumerate(cells):
             by_type[column.dtype].append(at)
-        marks = pl.concat(_marks(batch, cells, alike, table) for alike in by_type.values())
+        marks = pl.concat(
+            _marks(batch, cells, alike, table, options.true_values) for alike in by_type.values()
+        )
         lists = _core.encode.gather(marks.rechunk(), batch.frame.height, job)
-        yield keys, pl.DataFrame(lists).to_series()
+        yield Part(keys, pl.DataFrame(lists).to_series())
 
 
-def _marks(batch: Batch, cells: list[pl.Series], alike: list[int], table: Table) -> pl.DataFrame:
+def _marks(
+    batch: Batch, cells: list[pl.Series], alike: list[int], table: Table, true_values: Sequence[str]
+) -> pl.DataFrame:
     """The row and column of each purchase in the columns `alike`, which are read as one."""
     height = max(batch.frame.height, 1)
     found = amounts(
@@ -225,6 +232,7 @@ def _marks(batch: Batch, cells: list[pl.Series], alike: list[int], table: Table)
         lambda at: f"Column {cells[alike[at // height]].name!r}, {batch.place(at % height)},",
         "If the column is no item, name it in basket= or ignore=. If its values are items, pass "
         'layout="categorical".',
+        true_values,
     )
     if found.dtype != pl.Boolean:
         table.dropped[NEGATIVE] += int((found < 0).sum())
@@ -234,14 +242,16 @@ def _marks(batch: Batch, cells: list[pl.Series], alike: list[int], table: Table)
     return pl.DataFrame({"row": at % height, "column": column})
 
 
-def _categorical(table: Table, plan: Plan, job: Job) -> Iterator[Part]:
+def _categorical(table: Table, plan: Plan, options: Options, job: Job) -> Iterator[Part]:
     for frame, _ in table.batches([*plan.keys, *plan.cells]):
         items = [
             _attribute(pl.nth(at), column, table.name is not None)
             for at, column in enumerate(frame)
             if at >= len(plan.keys)
         ]
-        yield pick(frame, plan.keys).get_columns(), frame.select(pl.concat_list(items)).to_series()
+        yield Part(
+            pick(frame, plan.keys).get_columns(), frame.select(pl.concat_list(items)).to_series()
+        )
 
 
 def _attribute(cell: pl.Expr, column: pl.Series, trim: bool) -> pl.Expr:

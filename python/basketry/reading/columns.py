@@ -1,6 +1,7 @@
 """Columns of any type as what the core takes: items, keys, and whether something was bought."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Real
 from typing import Any
 
 import polars as pl
@@ -23,9 +24,25 @@ _CORE = {
     pl.UInt64,
 }
 _TEXT = {pl.String, pl.Categorical, pl.Enum}
-YES = ("true", "yes", "y", "t", "x", "1", "1.0", "1,0", "ja", "oui", "wahr", "vrai", "verdadero")
+YES = (
+    "true",
+    "yes",
+    "y",
+    "t",
+    "x",
+    "1",
+    "1.0",
+    "1,0",
+    "ja",
+    "oui",
+    "wahr",
+    "vrai",
+    "verdadero",
+    *"\u2713\u2714\u2611\u2705\u221a",
+)
 NO = ("false", "no", "n", "f", "0", "0.0", "0,0", "nein", "non", "falsch", "faux", "falso")
 BLANK = ("", "na", "n/a", "#n/a", "nan", "null", "none")
+UNKNOWN = (*BLANK, "?", "-")
 # Only a number's sign matters, so any marks for thousands and decimals will do.
 NUMBER = r"[-+−(]?\s*[.,]?[0-9][0-9.,'\s]*(e[-+]?[0-9]+)?[-)]?"  # noqa: RUF001
 _UNREADABLE = 2
@@ -104,7 +121,15 @@ def from_key(column: pl.Series, dtype: Any) -> pl.Series:
 def integers_if_plain(column: pl.Series) -> pl.Series:
     """Text as integers, if every value is written as an integer would be. `007` is not."""
     numbers = column.cast(pl.Int64, strict=False)
-    return numbers if len(column) and numbers.cast(pl.String).equals(column) else column
+    if column.is_empty() or numbers.null_count() > column.null_count():
+        return column
+    # Only a sign or a zero can start another spelling.
+    doubtful = column < "1"
+    return (
+        numbers
+        if numbers.filter(doubtful).cast(pl.String).equals(column.filter(doubtful))
+        else column
+    )
 
 
 def trimmed(column: pl.Series) -> pl.Series:
@@ -114,13 +139,27 @@ def trimmed(column: pl.Series) -> pl.Series:
     return column.str.strip_chars().str.normalize("NFC").replace("", None)
 
 
+def without(column: pl.Series, cells: Sequence[str]) -> pl.Series:
+    """A column with nulls in place of these cells, be they text or numbers."""
+    if not cells or not (is_text(column.dtype) or column.dtype.is_numeric()):
+        return column
+    text = column.cast(pl.String).str.strip_chars()
+    text = text.str.strip_suffix(".0") if column.dtype.is_float() else text
+    return pl.select(pl.when(~text.is_in(cells)).then(column)).to_series().alias(column.name)
+
+
 def words(column: pl.Series) -> pl.Series:
     """Text as it is compared with `YES`, `NO`, `BLANK` and `NUMBER`."""
     return column.cast(pl.String).str.strip_chars().str.to_lowercase()
 
 
-def amounts(column: pl.Series, place: Place, remedy: str) -> pl.Series:
+def amounts(
+    column: pl.Series, place: Place, remedy: str, true_values: Sequence[str] = ()
+) -> pl.Series:
     """Truth values or quantities, as themselves or as numbers of the same sign, or else null."""
+    if true_values and (is_text(column.dtype) or column.dtype.is_numeric()):
+        text = words(column).str.strip_suffix(".0")
+        return text.is_in([it.lower() for it in true_values])
     if column.dtype == pl.Boolean or column.dtype.is_numeric():
         return column.fill_nan(None) if column.dtype.is_float() else column
     if column.dtype == pl.Null or column.is_empty():
@@ -141,7 +180,7 @@ def amounts(column: pl.Series, place: Place, remedy: str) -> pl.Series:
 def _sign() -> pl.Expr:
     word = pl.first()
     return (
-        pl.when(word.is_null() | word.is_in((*BLANK, "?", "-")))
+        pl.when(word.is_null() | word.is_in(UNKNOWN))
         .then(None)
         .when(word.is_in(YES))
         .then(1)
@@ -161,13 +200,28 @@ def _sign() -> pl.Expr:
 def from_array(name: str, cells: Any) -> pl.Series:
     """A NumPy array of one dimension as a column. Python objects in it must be of one kind."""
     if cells.dtype != object:
-        return pl.Series(name, cells)
+        # Polars has no unit of time coarser than milliseconds, but for dates.
+        is_coarse = cells.dtype.kind in "mM" and cells.dtype.name.endswith(("[s]", "[m]", "[h]"))
+        return pl.Series(name, cells.astype(f"{cells.dtype.kind}8[ms]") if is_coarse else cells)
     first = next((cell for cell in cells if cell is not None), None)
     if isinstance(first, Iterable) and not isinstance(first, str | bytes):
         lists, _ = _core.encode.to_list_column(() if it is None else it for it in cells)
         return pl.DataFrame(lists).to_series().alias(name)
+    values = cells.tolist()
+    if {str} < (kinds := set(map(type, values)) - {type(None)}) and all(
+        issubclass(it, str | Real) for it in kinds
+    ):
+        # Spreadsheets give codes such as 85123 and 85123A as numbers and text in one column.
+        values = [
+            it
+            if it is None or isinstance(it, str)
+            else str(it).removesuffix(".0")
+            if it == it
+            else None
+            for it in values
+        ]
     try:
-        return pl.Series(name, cells.tolist())
+        return pl.Series(name, values, strict=kinds != {int, float})
     except (TypeError, OverflowError) as error:
         raise InputError(
             f'Column {name!r} mixes types. Convert it to one, for example with .astype("string").'

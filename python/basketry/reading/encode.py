@@ -6,19 +6,24 @@ plan that `build` carries out batch by batch.
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 import polars as pl
 
 from basketry import _core
 from basketry.coded import CodedBaskets
-from basketry.errors import InputError, warn
+from basketry.errors import BasketryWarning, InputError, Suggestion, warn
+from basketry.reading.audit import Audit
 from basketry.reading.build import build
+from basketry.reading.columns import without
+from basketry.reading.infer import names
+from basketry.reading.infer.candidates import as_layout
 from basketry.reading.infer.layout import decide
 from basketry.reading.infer.suggestions import Undecided
-from basketry.reading.lists import from_iterable, from_lists
+from basketry.reading.lists import MISSING, REPEATED, from_iterable, from_lists
 from basketry.reading.options import Options
 from basketry.reading.tables import FrameTable, LazyTable, Table
 from basketry.reading.where import FilteredTable
@@ -29,7 +34,65 @@ NO_OPTIONS: Options = Options()
 
 def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> CodedBaskets:
     """Encode `data`, with the options of `Baskets`."""
-    baskets = _encode(data, job, options)
+    try:
+        found = _encoded_or_table(data, job, options)
+        if isinstance(found, CodedBaskets):
+            return _selected(_without_nulls(found, options, job), options, job)
+        return encode_or_ask(
+            lambda _, is_trial: _first_rows(found, options) if is_trial else found, options, job
+        )
+    except Undecided as error:
+        error.given = options.given
+        raise
+
+
+def encode_or_ask(
+    table_of: Callable[[Options, bool], Table], options: Options, job: Job
+) -> CodedBaskets:
+    """Encode a table, or raise `Undecided` with options that work on its first rows."""
+
+    def attempt(options: Options, is_trial: bool) -> CodedBaskets:
+        source = table = table_of(options, is_trial)
+        options = table.settle(options)
+        table.clean(options.null_values, ())
+        if options.where is not None:
+            table = FilteredTable(table, options.where, options)
+        plan = decide(table, options)
+        source.clean(options.null_values, plan.keys if options.fill_down else ())
+        baskets = build(table, plan, options, job)
+        source.likely, source.returns = table.likely, table.returns
+        if options.audit is not False:
+            Audit(baskets, table, plan, options, job).run()
+        return _selected(baskets, options, job)
+
+    try:
+        return attempt(options, False)
+    except Undecided as error:
+        error.try_out(lambda changes: attempt(options | changes, True))
+        raise
+
+
+def _first_rows(table: Table, options: Options) -> Table:
+    ignored = [names.resolve(name, table.columns) for name in options.ignore]
+    head = table.head([name for name in table.columns if name not in ignored])
+    return FrameTable(head.with_columns(pl.lit(None).alias(name) for name in ignored))
+
+
+def _without_nulls(baskets: CodedBaskets, options: Options, job: Job) -> CodedBaskets:
+    if not options.null_values:
+        return baskets
+    kept = baskets.without(
+        without(baskets.items.labels, options.null_values).is_null().arg_true().to_list(), job
+    )
+    lost = baskets.dropped.get(MISSING, 0) + baskets.core.n_cells - kept.core.n_cells
+    return replace(kept, dropped=kept.dropped | {MISSING: lost})
+
+
+def _selected(baskets: CodedBaskets, options: Options, job: Job) -> CodedBaskets:
+    """The baskets that `skip_last` and `max_basket_size` leave."""
+    if skipped := min(options.skip_last or 0, len(baskets)):
+        kept = baskets.take(pl.int_range(len(baskets) - skipped, eager=True), job)
+        baskets = replace(kept, dropped=kept.dropped | {"last row": skipped})
     if (most := options.max_basket_size) is None or not (over := baskets.sizes() > most).any():
         return baskets
     kept = baskets.take((~over).arg_true(), job)
@@ -37,7 +100,7 @@ def encode(data: Any, job: Job, options: Options = NO_OPTIONS) -> CodedBaskets:
     return replace(kept, dropped=kept.dropped | lost)
 
 
-def _encode(data: Any, job: Job, options: Options) -> CodedBaskets:
+def _encoded_or_table(data: Any, job: Job, options: Options) -> CodedBaskets | Table:
     if options.only_lists:
         if isinstance(data, pl.Series) and isinstance(data.dtype, pl.List | pl.Array):
             return from_lists(data, job)
@@ -49,17 +112,23 @@ def _encode(data: Any, job: Job, options: Options) -> CodedBaskets:
         if (contents := matrices.encode(data, options, job)) is not None:
             return contents
         data = matrices.as_frame(data)
-    table = _as_table(data, options)
-    if table is None:
-        return from_iterable(data, job)
-    options = Options(**{**table.implied, **options.given})
-    if options.where is not None:
-        table = FilteredTable(table, options.where, options)
-    return build(table, decide(table, options), options, job)
+    return _as_table(data, options) or from_iterable(data, job)
 
 
 def warn_of_case_twins(contents: CodedBaskets) -> None:
-    """Name the labels that may be one item, typed in two ways."""
+    """Name the labels that may be one item, typed in two ways, or a null turned into text."""
+    labels = contents.items.labels
+    for null in ("nan", "NaN", "None", "<NA>") if labels.dtype == pl.String else ():
+        if (at := labels.index_of(null)) is not None and (
+            contents.dropped.get(REPEATED)
+            or contents.items.counts[at] == contents.items.counts.max()
+        ):
+            way = Suggestion({"null_values": [null]}, "leaves it out")
+            warn(
+                BasketryWarning(
+                    f"The item {null!r} may be empty cells that were turned into text.", [way]
+                )
+            )
     if twins := _core.encode.case_twins(contents.core):
         named = "; ".join(f"{first!r} and {second!r}" for first, second in twins[:5])
         more = f"; and {len(twins) - 5:,} more" if len(twins) > 5 else ""
@@ -84,6 +153,14 @@ def _as_table(data: Any, options: Options) -> Table | None:
         return PandasTable(data, options)
     if isinstance(data, pl.DataFrame):
         return FrameTable(data)
+    if (
+        hasattr(data, "__arrow_c_stream__")
+        and not isinstance(data, pl.Series)
+        and find_spec("pyarrow")
+    ):
+        from basketry.reading.formats.arrow import ArrowTable
+
+        return ArrowTable(data)
     if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
         column = data if isinstance(data, pl.Series) else pl.Series(data)
         if column.dtype == pl.Struct:
@@ -108,7 +185,7 @@ def _of_mapping(data: Mapping[Any, Any], options: Options) -> Table:
         raise Undecided(
             "The dict may hold baskets by their ids, or the columns of a table. For a table, "
             "pass polars.DataFrame(data).",
-            [("an entry per basket", {"layout": "lists"})],
+            [as_layout("lists")],
         )
     column, missing = _core.encode.to_list_column(data.values())
     table = FrameTable(pl.DataFrame(column))

@@ -9,6 +9,7 @@ from basketry.coded import CodedBaskets
 from basketry.reading.columns import as_item_lists
 from basketry.run.job import Job
 
+KEYLESS = "missing basket id"
 MISSING = "missing item"
 REPEATED = "repeated item"
 

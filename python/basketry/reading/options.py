@@ -1,15 +1,14 @@
 """The options that say how data holds its baskets, and what to keep with them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self, TypedDict
+from typing import Any, TypedDict
 
 import polars as pl
 
 from basketry.reading.context.bins import DEFAULT_BINS, Bins, check_bins, parse_bins
 from basketry.reading.numbers import MARKS
-from basketry.run.options import Option, one_of, text, whole_number
+from basketry.run.options import Option, one_of, switch, text, whole_number
 
 LAYOUTS = ("lists", "long", "rows", "onehot", "categorical")
 
@@ -34,6 +33,13 @@ class Keywords(TypedDict, total=False):
     where: str | pl.Expr | None
     max_basket_size: int | None
     bins: Bins | None
+    item_separator: str | None
+    strip_counts: bool | None
+    true_values: str | Iterable[str | int]
+    null_values: str | Iterable[str | int]
+    fill_down: bool | None
+    skip_last: int | None
+    audit: bool | None
 
 
 def _column_name(option: str, name: object) -> str:
@@ -46,6 +52,19 @@ def _column_name(option: str, name: object) -> str:
 def _column_names(option: str, names: object) -> tuple[str, ...]:
     several = isinstance(names, Iterable) and not isinstance(names, str)
     return tuple(_column_name(option, name) for name in (names if several else [names]))  # type: ignore[attr-defined]
+
+
+def _cells(option: str, cells: object) -> tuple[str, ...]:
+    given = cells if isinstance(cells, Iterable) and not isinstance(cells, str) else [cells]
+    if not all(isinstance(cell, str | Integral) for cell in given):
+        raise TypeError(f"{option} must be strings or integers, not {cells!r:.60}.")
+    return tuple(str(cell).strip() for cell in given)
+
+
+def _quote(option: str, quote: object) -> object:
+    if quote not in ('"', "'", "`", ""):
+        raise ValueError(f"{option} must be a quotation mark, or empty for none, not {quote!r}.")
+    return quote
 
 
 def _price(option: str, price: object) -> object:
@@ -106,46 +125,71 @@ OPTIONS = {
         several=True,
         parse=parse_bins,
     ),
+    "item_separator": text(
+        "What stands between the items in one cell, or `space` or `newline`. Empty for nothing."
+    ),
+    "strip_counts": switch("Whether to read `2x tea`, `tea=2` and `tea (2)` as `tea`."),
+    "true_values": Option(
+        "The cells of a one-hot table that mean yes. Other words mean no.",
+        _cells,
+        str,
+        "TEXT",
+        several=True,
+    ),
+    "null_values": Option(
+        "Cells and labels that stand for nothing.", _cells, str, "TEXT", several=True
+    ),
+    "fill_down": switch("Whether a row without a basket id has that of the row above."),
+    "skip_last": whole_number("Baskets to leave out at the end, such as a row of totals.", least=0),
+    "audit": switch("Whether signs of a misread stop the reading, as they do by default."),
 }
+FILE_OPTIONS = {
+    "encoding": text("The encoding of a text file that has no byte-order mark.", "NAME"),
+    "separator": text(
+        "The character between cells, or `tab` or `space`. By default it is found.", "CHARACTER"
+    ),
+    "quote": Option(
+        "The mark around cells, if not the double quote. Empty for none.", _quote, str, "CHARACTER"
+    ),
+    "header": switch("Whether the first row names the columns. By default that is found."),
+    "skip_rows": whole_number(
+        "Lines to pass over first. A title above a header needs none.", least=0
+    ),
+    "sheet": text("The sheet of a workbook, if several hold tables.", "NAME"),
+    "member": text("The file in a zip archive, if it holds several.", "NAME"),
+}
+_ALL = OPTIONS | FILE_OPTIONS
+_DEFAULTS = {"encoding": "utf-8", "skip_rows": 0}
 
 
-@dataclass(frozen=True, eq=False)
 class Options:
-    """The `Keywords`, checked."""
+    """Checked options, as attributes. One not `given` is `None`, or empty if it takes several."""
 
-    basket: tuple[str, ...] = ()
-    item: str | None = None
-    quantity: str | None = None
-    layout: str | None = None
-    ignore: tuple[str, ...] = ()
-    customer: str | None = None
-    time: str | None = None
-    time_format: str | None = None
-    price: str | Mapping[Any, Any] | None = None
-    value: str | None = None
-    decimal: str | None = None
-    name: str | None = None
-    category: str | None = None
-    keep: tuple[str, ...] = ()
-    where: str | pl.Expr | None = None
-    max_basket_size: int | None = None
-    bins: Bins | None = None
+    def __init__(self, **options: Any) -> None:
+        self.given = {
+            name: value
+            for name, value in options.items()
+            if value is not None
+            and not (isinstance(value, tuple | str | int) and value == _DEFAULTS.get(name, ()))
+        }
+        if "price" in self.given and "value" in self.given:
+            raise ValueError("Give price or value, not both.")
 
     @classmethod
-    def of(cls, keywords: Mapping[str, Any]) -> Self:
-        options = cls(**{name: value for name, value in keywords.items() if value is not None})
-        if options.price is not None and options.value is not None:
-            raise ValueError("Give price or value, not both.")
-        return options
+    def of(cls, keywords: Mapping[str, Any]) -> "Options":
+        return cls(**keywords)
 
-    @property
-    def given(self) -> dict[str, Any]:
-        """Those that differ from their defaults."""
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if value is not None and not (isinstance(value, tuple) and not value)
+    def __getattr__(self, name: str) -> Any:
+        if name not in _ALL:
+            raise AttributeError(name)
+        return self.given.get(name, () if _ALL[name].several and name != "bins" else None)
+
+    def __or__(self, changes: Mapping[str, Any]) -> "Options":
+        checked = {
+            name: value if value is None else _ALL[name].check(name, value)
+            for name, value in changes.items()
         }
+        return Options(**self.given | checked)
 
     @property
     def by_column(self) -> dict[str, str | tuple[str, ...]]:
@@ -153,7 +197,7 @@ class Options:
         return {
             name: value
             for name, value in self.given.items()
-            if OPTIONS[name].metavar == "COLUMN" and isinstance(value, str | tuple)
+            if _ALL[name].metavar == "COLUMN" and isinstance(value, str | tuple)
         }
 
     @property
@@ -167,7 +211,13 @@ class Options:
         )
 
     @property
+    def for_tables(self) -> bool:
+        """Whether any needs data that has columns."""
+        return bool(
+            self.given.keys() - {"layout", "max_basket_size", "null_values", "skip_last", "audit"}
+        )
+
+    @property
     def only_lists(self) -> bool:
         """Whether they suit data that has no columns, but a list per basket."""
-        others = self.given.keys() - {"layout", "max_basket_size"}
-        return self.layout in (None, "lists", "rows") and not others
+        return self.layout in (None, "lists", "rows") and not self.for_tables

@@ -1,37 +1,45 @@
 """Finds a file's format, and hands it to the reader for that."""
 
-import glob
-import gzip
-import io
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, TypeAlias, Unpack
+from zipfile import BadZipFile
 
 import polars as pl
 
-from basketry.baskets import Baskets, as_coded
+from basketry.baskets import Baskets
 from basketry.errors import InputError
 from basketry.file_errors import reading
 from basketry.reading.columns import trimmed
-from basketry.reading.formats import arff, delimited, excel, json_lines, spmf
-from basketry.reading.formats.grid import Heading
+from basketry.reading.encode import encode_or_ask, warn_of_case_twins
+from basketry.reading.files import ZIP, Unpacked, files_named, name_of, root_of
+from basketry.reading.formats import arff, delimited, json_lines, parquet, spmf
 from basketry.reading.formats.text import Text
-from basketry.reading.infer.suggestions import Undecided, as_call
-from basketry.reading.options import OPTIONS, Keywords, Options
-from basketry.reading.tables import LazyTable, Table
+from basketry.reading.infer.suggestions import Undecided
+from basketry.reading.options import FILE_OPTIONS, OPTIONS, Keywords, Options
+from basketry.reading.tables import HEAD_ROWS, LazyTable, Table
 from basketry.run.job import Job
-from basketry.run.options import Option, checked, switch, text, whole_number
+from basketry.run.options import Option, checked
 
 Source: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | IO[bytes]
+# Makes a file's table under some options: once the whole of it, or for a trial its first rows.
+_Opener: TypeAlias = Callable[[Options, bool], Table]
 
-_PARQUET = b"PAR1"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOKS = (ZIP, b"\xd0\xcf\x11\xe0")
 _BINARY_ENDINGS = (".parquet", ".xlsx", ".xlsm", ".xlsb", ".ods")
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_NO_TABLES = {
+    r"\Z": "the file is empty.",
+    "```": "it starts with a Markdown code fence. Remove the lines with ```.",
+    r"<(\?xml|!doctype|!--|html|head|body|table|meta|style|div)|mime-version:": (
+        "this is a web page (HTML) or XML, whatever its name says. Open it in a spreadsheet, and "
+        "save it as .xlsx or .csv."
+    ),
+}
 
 
 @checked(
@@ -39,13 +47,7 @@ _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
         "A file, or one opened in binary mode. For Parquet also a folder, a pattern such as "
         '`"sales/*.parquet"`, or a list of files.'
     ),
-    encoding=text("The encoding of a text file.", "NAME"),
-    separator=text(
-        "The character between cells, or `tab` or `space`. By default it is found.", "CHARACTER"
-    ),
-    header=switch("Whether the first row names the columns. By default that is found."),
-    skip_rows=whole_number("Lines to pass over first. A title above a header needs none.", least=0),
-    sheet=text("The sheet of a workbook, if several hold tables.", "NAME"),
+    **FILE_OPTIONS,
     **OPTIONS,
 )
 def read(
@@ -53,156 +55,125 @@ def read(
     *,
     encoding: str = "utf-8",
     separator: str | None = None,
+    quote: str | None = None,
     header: bool | None = None,
     skip_rows: int = 0,
     sheet: str | None = None,
+    member: str | None = None,
     **keywords: Unpack[Keywords],
 ) -> Baskets:
-    """Read baskets from CSV, TSV, Parquet, Excel, JSON Lines, FIMI, SPMF or ARFF, gzipped or not.
+    """Read baskets from CSV, TSV, Parquet, Excel, JSON Lines, FIMI, SPMF or ARFF, zipped or not.
 
     The options from `basket` on are those of `Baskets`. Where the content does not decide how to
-    read it, the error shows the first rows and the calls that would work.
+    read it, the error shows the first rows and the calls that work on them.
 
     Examples:
+        >>> import io
         >>> read(io.BytesIO(b"tea,jam\\ntea\\n")).items.rows()
         [('tea', 2, 1.0), ('jam', 1, 0.5)]
     """
-    job, options = Job(), Options.of(keywords)
-    heading = Heading(header, skip_rows, options)
-    given = {
-        "separator": separator,
-        "header": header,
-        "skip_rows": skip_rows or None,
-        "sheet": sheet,
-    }
-    given["encoding"] = None if encoding == "utf-8" else encoding
-    given = {option: value for option, value in given.items() if value is not None}
+    options = Options(
+        encoding=encoding,
+        separator=separator,
+        quote=quote,
+        header=header,
+        skip_rows=skip_rows,
+        sheet=sheet,
+        member=member,
+    )
+    return read_file(path, options | keywords)[0]
+
+
+def read_file(path: Source, options: Options, count_returns: bool = False) -> tuple[Baskets, Table]:
+    """The baskets in a file, and the table that held them."""
+    job, name, tables = Job(), name_of(path), list[Table]()
+
+    def table_of(options: Options, is_trial: bool) -> Table:
+        table = opener(options, is_trial)
+        table.name, table.counts_returns = Path(name).name, count_returns
+        tables.append(table)
+        return table
+
     try:
-        with _opened_table(path, encoding, separator, sheet, heading) as table:
-            return Baskets(
-                as_coded(
-                    table,
-                    job,
-                    Options(max_basket_size=options.max_basket_size) if table.settled else options,
-                )
-            )
+        with _opened(path, options) as opener:
+            coded = encode_or_ask(table_of, options, job)
     except Undecided as error:
-        error.choices = [(meaning, given | chosen) for meaning, chosen in error.choices]
         shown = (
-            json.dumps(_name(path), ensure_ascii=False)
-            if isinstance(path, str | os.PathLike)
-            else "path"
+            json.dumps(name, ensure_ascii=False) if isinstance(path, str | os.PathLike) else "path"
         )
-        error.call_with(lambda chosen: as_call(f"read({shown}", chosen))
+        error.call, error.given = (f"read({shown}, ", ")"), options.given
         raise
+    warn_of_case_twins(coded)
+    return Baskets(coded), tables[0]
 
 
 def read_table(
     path: Source, *, encoding: str = "utf-8", separator: str | None = None
 ) -> pl.DataFrame:
     """Read a file whose first row names its columns. Text is trimmed, and null if it is empty."""
-    with _opened_table(path, encoding, separator, None, Heading(True, 0, Options())) as table:
-        frame = pl.concat(batch.frame for batch in table.batches(table.columns))
+    options = Options(encoding=encoding, separator=separator, header=True)
+    with _opened(path, options) as opener:
+        table = opener(options, False)
+        frame = pl.concat(
+            (batch.frame for batch in table.batches(table.columns)), how="vertical_relaxed"
+        )
     return pl.DataFrame(map(trimmed, frame))
 
 
 @contextmanager
-def _opened_table(
-    path: Source, encoding: str, separator: str | None, sheet: str | None, heading: Heading
-) -> Iterator[Table]:
-    """The table in a file. Errors in the block name that file."""
-    name = _name(path)
-    with reading(name), _opened(path) as source:
-        if isinstance(source, list):
-            table: Table = LazyTable(pl.scan_parquet(source, glob=False, hive_partitioning=True))
-        else:
-            table = _table(source, name, encoding, separator, sheet, heading)
-        table.name = Path(name).name
-        yield table
-
-
-def _name(path: Any) -> str:
-    if isinstance(path, str | os.PathLike):
-        return os.fsdecode(path)
-    if isinstance(path, list | tuple):
-        return _name(path[0]) if len(path) == 1 else f"{len(path):,} files"
-    if not hasattr(path, "readinto"):
-        raise TypeError(
-            f"read takes a path or a file opened in binary mode, not {type(path).__name__}. "
-            "For data in memory, call Baskets(data)."
-        )
-    return str(getattr(path, "name", "<stream>"))
-
-
-def files_named(path: str | os.PathLike[str]) -> list[Path]:
-    """The files that a name stands for. One that exists is never taken for a pattern."""
-    file = Path(path).expanduser()
-    if file.is_dir():
-        return sorted(it for it in file.rglob("*.parquet") if it.is_file()) or [file]
-    matches = [] if file.exists() else glob.glob(str(file), recursive=True)
-    return sorted(Path(match) for match in matches if Path(match).is_file()) or [file]
-
-
-def _is_parquet(file: Path) -> bool:
-    if file.exists() and not file.is_file():
-        return False
-    with file.open("rb") as opened:
-        return opened.read(4) == _PARQUET
-
-
-@contextmanager
-def _opened(path: Any) -> Iterator[list[Path] | io.BufferedReader]:
-    """Parquet files, or else the bytes of one file, unzipped."""
-    with ExitStack() as stack:
+def _opened(path: Any, options: Options) -> Iterator[_Opener]:
+    """Errors in the block name the file."""
+    name = name_of(path)
+    with reading(name), ExitStack() as stack:
         if not hasattr(path, "readinto"):
             names = path if isinstance(path, list | tuple) else [path]
             files = [file for name in names for file in files_named(name)]
-            if files and all(map(_is_parquet, files)):
-                yield files
+            if files and all(map(parquet.is_parquet, files)):
+                yield _lazily(parquet.scan(files, list(map(root_of, names))))
                 return
             if len(files) != 1:
                 raise InputError(f"only Parquet files are read together, and {len(files)} match.")
-            path = stack.enter_context(files[0].open("rb"))
-        stream = _buffered(path, stack)
-        if stream.peek(2).startswith(b"\x1f\x8b"):
-            stream = _buffered(stack.enter_context(gzip.open(stream)), stack)
-        yield stream
+            path = stack.enter_context(files[0].open("rb", buffering=0))
+        try:
+            yield _opener(Unpacked(path, name, options.member, stack), options)
+        except (BadZipFile, RecursionError) as error:
+            raise ValueError(error) from error
 
 
-def _buffered(file: Any, stack: ExitStack) -> io.BufferedReader:
-    """A stream that can be peeked at, and that leaves `file` open."""
-    stream = io.BufferedReader(file)
-    stack.callback(stream.detach)
-    return stream
+def _lazily(frame: pl.LazyFrame) -> _Opener:
+    return lambda _, is_trial: LazyTable(frame.head(HEAD_ROWS) if is_trial else frame)
 
 
-def _table(
-    stream: io.BufferedReader,
-    name: str,
-    encoding: str,
-    separator: str | None,
-    sheet: str | None,
-    heading: Heading,
-) -> Table:
-    start, ending = stream.peek(4)[:4], Path(name.lower().removesuffix(".gz")).suffix
-    if start == _PARQUET:
-        return LazyTable(pl.scan_parquet(io.BytesIO(stream.read())))
+def _opener(file: Unpacked, options: Options) -> _Opener:
+    start = file.stream.peek()[:4]
+    if start == parquet.MARK:
+        return _lazily(pl.scan_parquet(file.whole()))
     if start in _WORKBOOKS:
-        return excel.table(stream.read(), sheet, heading)
-    if start and ending in _BINARY_ENDINGS:
-        raise InputError(f"this is no {ending} file. If it is text, give it a name such as .csv.")
-    decoded = Text(stream, encoding)
-    if not decoded.first.strip():
-        raise InputError("the file is empty.")
-    if decoded.first.lstrip().startswith("```"):
-        raise InputError("it starts with a Markdown code fence. Remove the lines with ```.")
-    if ending == ".arff" or re.match(r"(?:\s|%.*\n)*+@relation\s", decoded.first, re.IGNORECASE):
-        return arff.ArffTable(decoded, heading.options)
-    is_json = ending not in (".csv", ".tsv") and re.match(
-        r'\s*(\{\s*"|\[\s*[\["{\d\]])', decoded.first
+        from basketry.reading.formats.excel import Workbook
+
+        book = Workbook(file.whole())
+        return lambda options, is_trial: (book.first_rows() if is_trial else book).table(options)
+    text = Text(file.stream, options.encoding or "utf-8", options.skip_rows or 0)
+    for pattern, problem in _NO_TABLES.items():
+        if re.match(pattern, text.sample.lstrip(), re.IGNORECASE) and not options.skip_rows:
+            raise InputError(problem)
+    if file.ending in _BINARY_ENDINGS:
+        raise InputError(
+            f"this is no {file.ending} file. If it is text, give it a name such as .csv."
+        )
+    return lambda options, is_trial: _of_text(
+        text.first_rows() if is_trial else text, file.ending, options
     )
-    if ending in _JSON_ENDINGS or (is_json and separator is None):
-        return json_lines.table(decoded)
-    if found := spmf.table(decoded, ending, heading.options, heading.skip_rows):
-        return found
-    return delimited.table(decoded, ending, separator, heading)
+
+
+def _of_text(text: Text, ending: str, options: Options) -> Table:
+    if ending == ".arff" or re.match(r"(?:\s|%.*\n)*+@relation\s", text.sample, re.IGNORECASE):
+        return arff.ArffTable(text, options)
+    may_be_json = ending not in (".csv", ".tsv") and options.separator is None
+    if (
+        ending in _JSON_ENDINGS
+        or text.is_array
+        or (may_be_json and json_lines.is_json(text.sample))
+    ):
+        return json_lines.JsonTable(text, options)
+    return spmf.table(text, ending, options) or delimited.Delimited(text, ending, options)

@@ -4,17 +4,28 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
 from basketry.errors import InputError
-from basketry.reading.columns import Place, as_items, is_text
+from basketry.reading.columns import Place, as_items, is_text, without
+from basketry.reading.options import Options
 from basketry.run.job import Job
 
+if TYPE_CHECKING:
+    from basketry.reading.infer.header import Top
+
 HEAD_ROWS = 1000
-# A batch's key columns, and its items or lists of items.
-Part = tuple[list[pl.Series], pl.Series]
+HEAD_BYTES = 2**18
+
+
+class Part(NamedTuple):
+    """A batch's key columns, its items or lists of items, and a mask if not all its rows count."""
+
+    keys: list[pl.Series]
+    items: pl.Series
+    rows: pl.Series | None = None
 
 
 class Batch(NamedTuple):
@@ -33,8 +44,14 @@ class Table(ABC):
     layout: str | None = None
     # The options that its format settles, unless they are given.
     implied: Mapping[str, Any] = {}
-    # Whether its reader has applied the options already.
-    settled = False
+    # If its items are `attribute=value` already: the attributes, and those of numbers.
+    attributes: Sequence[str] = ()
+    numeric: Sequence[str] = ()
+    # The first rows of a file that has no header.
+    unheaded: "Top | None" = None
+    # Whether to look for returns in a column of quantities that no option names.
+    counts_returns = False
+    columns: Sequence[str] = ()
     # Ids that come with the rows, such as a pandas index.
     ids: pl.Series | None = None
 
@@ -43,6 +60,41 @@ class Table(ABC):
         # What was left out in getting this far. Reading adds to it.
         self.dropped: Counter[str] = Counter()
         self._begun: tuple[Batch, Iterator[Batch]] | None = None
+        self._null_values: Sequence[str] = ()
+        # The last id so far of each column that is filled down.
+        self._ids_above: dict[str, Any] = {}
+        # What reading finds: the number of rows, the last of a one-hot table, the rows with
+        # returns, and the option that each of the columns left over seems made for.
+        self.rows_read = self.returns = 0
+        self.last_row: pl.DataFrame | None = None
+        self.likely: dict[str, str] = {}
+
+    def settle(self, options: Options) -> Options:
+        """The options to read it by."""
+        return Options(**{**self.implied, **options.given})
+
+    def clean(self, null_values: Sequence[str], filled_down: Sequence[str]) -> None:
+        """Say which cells are null from now on, and in which columns those repeat the last."""
+        self._null_values, self._ids_above = null_values, dict.fromkeys(filled_down)
+
+    def cleaned(self, frame: pl.DataFrame) -> pl.DataFrame:
+        frame = self._nulled(frame)
+        for name in self._ids_above.keys() & set(frame.columns) if frame.height else ():
+            ids = without(frame[name], ["", "NaN"]).fill_null(strategy="forward")
+            ids = ids if self._ids_above[name] is None else ids.fill_null(self._ids_above[name])
+            frame, self._ids_above[name] = frame.with_columns(ids), ids[-1]
+        return frame
+
+    def _nulled(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return (
+            pl.DataFrame([without(it, self._null_values) for it in frame])
+            if self._null_values
+            else frame
+        )
+
+    def shown(self, head: pl.DataFrame) -> list[Sequence[object]]:
+        """The first rows, for a message."""
+        return [*self.unheaded.rows[:5]] if self.unheaded else [head.columns, *head.head(4).rows()]
 
     @abstractmethod
     def _read(self, columns: Sequence[str]) -> Iterator[Batch]:
@@ -56,18 +108,25 @@ class Table(ABC):
 
     def head(self, columns: Sequence[str]) -> pl.DataFrame:
         """The first rows. `batches` goes on from what this reads, so a query runs only once."""
+        return self._nulled(self._head(columns))
+
+    def _head(self, columns: Sequence[str]) -> pl.DataFrame:
         return pick(self._begin(columns)[0].frame, columns).head(HEAD_ROWS)
 
     def batches(self, columns: Sequence[str]) -> Iterator[Batch]:
         first, rest = self._begin(columns)
         self._begun = None
         for frame, place in chain([first], rest):
-            yield Batch(pick(frame, columns), place)
+            yield Batch(self.cleaned(pick(frame, columns)), place)
+
+    def masked(self, columns: Sequence[str]) -> Iterator[tuple[Batch, pl.Series | None]]:
+        """Batches that may still hold unwanted rows, each with a mask of the others if so."""
+        return ((batch, None) for batch in self.batches(columns))
 
     def rows(self, keys: Sequence[str], cells: Sequence[str]) -> Iterator[Part]:
         """Batches of the columns `keys`, with a list of each row's `cells`."""
         for frame, _ in self.batches([*keys, *cells]):
-            yield pick(frame, keys).get_columns(), _listed(pick(frame, cells))
+            yield Part(pick(frame, keys).get_columns(), _listed(pick(frame, cells)))
 
     def marked(self, keys: Sequence[str], cells: Sequence[str], job: Job) -> Part | None:
         """If `cells` are stored sparsely: `keys`, with each row's positions of positive cells."""

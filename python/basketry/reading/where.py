@@ -68,6 +68,11 @@ class FilteredTable(Table):
     def __init__(self, table: Table, where: str | pl.Expr, options: Options) -> None:
         super().__init__(table.columns)
         self.name, self.untyped, self.layout = table.name, table.untyped, table.layout
+        self.attributes, self.numeric, self.counts_returns = (
+            table.attributes,
+            table.numeric,
+            table.counts_returns,
+        )
         self.dropped, self._table, self._options = table.dropped, table, options
         self._condition = Condition("where", where)
         self._sources = dict(
@@ -75,7 +80,7 @@ class FilteredTable(Table):
         )
         self._readers: dict[str, _Reader] | None = None
 
-    def head(self, columns: Sequence[str]) -> pl.DataFrame:
+    def _head(self, columns: Sequence[str]) -> pl.DataFrame:
         return pick(self._table.head(self._with_sources(columns)), columns)
 
     def labels(self, columns: Sequence[str]) -> pl.Series:
@@ -87,16 +92,18 @@ class FilteredTable(Table):
     def _with_sources(self, columns: Sequence[str]) -> list[str]:
         return list(dict.fromkeys([*columns, *self._sources.values()]))
 
-    def _read(self, columns: Sequence[str]) -> Iterator[Batch]:
+    def masked(self, columns: Sequence[str]) -> Iterator[tuple[Batch, pl.Series]]:
         ids, start, kept_ids = self._table.ids, 0, []
         for frame, place in self._table.batches(self._with_sources(columns)):
             mask = self._condition.holds(self._typed(frame))
-            kept = pick(frame, columns).filter(mask)
-            self.dropped[DROPPED] += frame.height - kept.height
+            self.dropped[DROPPED] += frame.height - int(mask.sum())
             if ids is not None:
                 kept_ids.append(ids.slice(start, frame.height).filter(mask))
                 self.ids, start = pl.concat(kept_ids, rechunk=False), start + frame.height
-            yield Batch(kept, lambda at, place=place, mask=mask: place(mask.arg_true()[at]))  # type: ignore[misc]
+            yield Batch(pick(frame, columns), place), mask
+
+    def _read(self, columns: Sequence[str]) -> Iterator[Batch]:
+        return (_filtered(batch, mask) for batch, mask in self.masked(columns))
 
     def _typed(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The columns of the condition, under its names and with the types that it takes."""
@@ -134,3 +141,7 @@ class FilteredTable(Table):
                 except InputError as problem:
                     problems.append(problem)
         raise problems[0]
+
+
+def _filtered(batch: Batch, mask: pl.Series) -> Batch:
+    return Batch(batch.frame.filter(mask), lambda at: batch.place(mask.arg_true()[at]))

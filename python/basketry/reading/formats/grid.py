@@ -1,91 +1,57 @@
 """Rows of text cells, from a text file or a sheet, as a table."""
 
+import re
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain
 
 import polars as pl
 
 from basketry.errors import InputError
-from basketry.reading.columns import Place
 from basketry.reading.infer import names
 from basketry.reading.infer.header import Top, extent, find_header, layout_without_header
 from basketry.reading.options import Options
-from basketry.reading.tables import HEAD_ROWS, Batch, Part, Table
+from basketry.reading.tables import Batch, Part, Table
 
-# A record is a row's cells with this between them, which no text holds.
-BETWEEN = "\0"
 MAX_COLUMNS = 100_000
-_TOP_BYTES = 2**18
-
-
-@dataclass(frozen=True)
-class Heading:
-    """The options that bear on where a table starts."""
-
-    header: bool | None
-    skip_rows: int
-    options: Options
-
-
-def is_filled(records: pl.Series) -> pl.Series:
-    return records.str.contains(r"[^\s\x00]")
-
-
-def top_of(records: pl.DataFrame) -> Top:
-    """The first of these records, none of which is blank: enough to tell how they are laid out."""
-    first = records.head(HEAD_ROWS)
-    first = first.head(max(20, int((first["text"].str.len_bytes().cum_sum() < _TOP_BYTES).sum())))
-    rows = [list(map(str.strip, text.split(BETWEEN))) for text in first["text"]]
-    return Top(rows, first["line"].to_list())
 
 
 class Grid(Table):
-    """Batches of records, each with its `line` number and its `text`."""
+    """Finds the header in the `top` rows. The data is in the lines past the first `_above`."""
 
     untyped = True
+    _unit = "line"
 
-    def __init__(self, records: Iterator[pl.DataFrame], unit: str, heading: Heading) -> None:
-        super().__init__([])
-        self._unit = unit
-        self._records = self._data(records, heading.skip_rows)
-        first = next((batch for batch in self._records if batch.height), None)
-        if first is None:
+    def __init__(self, top: Top, options: Options, under_header: int = 0) -> None:
+        if not top.rows:
             raise InputError("the file holds no rows of data.")
-        top, options = top_of(first), heading.options
-        at = (
-            {True: 0, False: None}[heading.header]
-            if heading.header is not None
-            else find_header(top, options)
+        at = find_header(top, options) if options.header is None else 0 if options.header else None
+        self._header = [] if at is None else top.rows[at]
+        self._above = (options.skip_rows or 0) if at is None else top.ends[at] + under_header
+        self._top = [
+            row for row, line in zip(top.rows, top.lines, strict=True) if line > self._above
+        ]
+        self._position = self._name_columns()
+        super().__init__(list(self._position))
+        self.dropped.update(
+            {"skipped row": options.skip_rows or 0, "row above the header": at or 0}
         )
-        self._header = None if at is None else first["text"][at]
-        self._first = first if at is None else first[at + 1 :]
-        self._top = top.rows if at is None else top.rows[at + 1 :]
-        self.dropped["row above the header"] += at or 0
-        self._position = self._name_columns([] if at is None else top.rows[at])
-        self.columns = list(self._position)
+        self.unheaded = top if at is None else None
         if at is None and not (options.layout or options.item):
             self.layout = "rows" if options.columns else layout_without_header(top)
         elif at is not None and self._lists_loosely():
             self.layout = "rows"
 
-    def _data(self, records: Iterator[pl.DataFrame], skip_rows: int) -> Iterator[pl.DataFrame]:
-        for batch in records:
-            wanted = batch.filter(pl.col("line") > skip_rows) if skip_rows else batch
-            kept = wanted.filter(is_filled(wanted["text"]))
-            self.dropped["skipped row"] += batch.height - wanted.height
-            self.dropped["blank row"] += wanted.height - kept.height
-            yield kept
+    @abstractmethod
+    def _ragged(self) -> Iterator[pl.DataFrame]:
+        """At least one batch of rows, each with its `line` and a list of its `cells`."""
 
-    def _name_columns(self, header: list[str]) -> dict[str, int]:
+    def _name_columns(self) -> dict[str, int]:
         """The position of each column. Those to the left of the table are none."""
+        header, rows = self._header, [self._header, *self._top]
         if extent(header) > MAX_COLUMNS:
             raise InputError(f"it has {extent(header):,} columns; the limit is {MAX_COLUMNS:,}.")
-        rows = [header, *self._top]
         width = min(max(map(extent, rows)), len(header) or MAX_COLUMNS)
-        start = next(
-            at for at in range(width + 1) if at == width or any(any(it[at : at + 1]) for it in rows)
-        )
+        start = next((at for at in range(width) if any(any(it[at : at + 1]) for it in rows)), 0)
         given = [*header, *[""] * width][start:width]
         if header and given and not given[0]:
             given[0] = "index"
@@ -95,64 +61,83 @@ class Grid(Table):
     def _lists_loosely(self) -> bool:
         """Whether a header such as `id,items` stands above rows as long as their baskets."""
         *ids, last = self.columns
-        longer = sum(extent(row) > self._position[last] + 1 for row in self._top)
-        is_plural = names.says_item(last) and last.lower().endswith("s")
-        return is_plural and longer > 0 and all(map(names.says_basket, ids))
+        longer = any(extent(row) > self._position[last] + 1 for row in self._top)
+        return longer and names.says_list(last) and all(map(names.says_basket, ids))
 
-    def head(self, columns: Sequence[str]) -> pl.DataFrame:
-        return self._columns(self._split(self._first.head(len(self._top))), columns)
+    def _head(self, columns: Sequence[str]) -> pl.DataFrame:
+        places = {name: self._position[name] for name in columns}
+        cells = {
+            name: [(row[at] or None) if at < len(row) else None for row in self._top]
+            for name, at in places.items()
+        }
+        return pl.DataFrame([pl.Series(name, column, pl.String) for name, column in cells.items()])
 
-    def _batches(self) -> Iterator[pl.DataFrame]:
-        for records in chain([self._first], self._records):
-            if self._header is not None:
-                # Files that were joined end to end repeat their header.
-                data = records.filter(records["text"] != self._header)
-                self.dropped["repeated header"] += records.height - data.height
-                records = data
-            yield records
+    def _data(
+        self, rows: pl.DataFrame, first: pl.Series, joined: pl.Expr, header: list[str]
+    ) -> pl.DataFrame:
+        """The rows but for blank ones, and the headers of files that were joined end to end.
 
-    def _split(self, records: pl.DataFrame) -> pl.DataFrame:
-        return records.lazy().select(pl.col("text").str.split(BETWEEN)).collect()
+        `joined` has NUL between a row's cells. Only its `first` cell is looked at, as a rule.
+        """
+        doubtful = first < "!"
+        if any(header[:1]):
+            doubtful |= (first == header[0]) | (first == f"{header[0]} ")
+        if (at := doubtful.fill_null(True).arg_true()).is_empty():
+            return rows
+        text = (
+            rows[at].select(joined.str.replace_all(r"\s", "").str.strip_chars_end("\0")).to_series()
+        )
+        blank, repeated = text == "", text == re.sub(r"\s", "", "\0".join(header)).rstrip("\0")
+        self.dropped.update(
+            {"blank row": int(blank.sum()), "repeated header": int((repeated & ~blank).sum())}
+        )
+        kept = pl.repeat(True, rows.height, eager=True)
+        return rows.filter(kept.scatter(at.filter(blank | repeated), False))
 
-    def _columns(self, cells: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
-        taken = (pl.first().list.get(self._position[it], null_on_oob=True) for it in columns)
-        found = cells.select(cell.alias(str(at)) for at, cell in enumerate(taken))
+    def _filled(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return self._data(
+            rows, rows["cells"].list.first(), pl.col("cells").list.join("\0"), self._header
+        )
+
+    def _columns(self, rows: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+        taken = (pl.col("cells").list.get(self._position[it], null_on_oob=True) for it in columns)
+        found = rows.select(cell.alias(str(at)) for at, cell in enumerate(taken))
         found.columns = list(columns)
         return found
 
     def _read(self, columns: Sequence[str]) -> Iterator[Batch]:
-        for records in self._batches():
-            cells = self._split(records)
+        return (self._squared(rows, columns) for rows in self._ragged())
 
-            def place(at: int, lines: pl.Series = records["line"]) -> str:
-                return f"{self._unit} {lines[at]:,}"
-
-            self._check_width(cells.to_series(), place)
-            yield Batch(self._columns(cells, columns), place)
-
-    def _check_width(self, cells: pl.Series, place: Place) -> None:
+    def _squared(self, rows: pl.DataFrame, columns: Sequence[str]) -> Batch:
+        rows, cells = self._filled(rows), pl.col("cells").list
         start, end = min(self._position.values()), max(self._position.values()) + 1
-        outside = [cells.list.head(start)] if start else []
-        if (cells.list.len() > end).any():
-            outside.append(cells.list.slice(end))
-        for part in outside:
-            if (at := is_filled(part.list.join("")).index_of(True)) is not None:
-                raise InputError(
-                    f"{place(at)} has cells outside the {end - start:,} columns of the table. Put "
-                    'quotes around a cell that holds the separator, or pass layout="rows" if each '
-                    "row lists a basket."
-                )
+        outside = cells.head(start).list.join("") + cells.slice(end).list.join("")
+        if (
+            odd := rows.filter(cells.len() > (0 if start else end)).filter(
+                outside.str.contains(r"\S")
+            )
+        ).height:
+            raise InputError(
+                f"{self._unit} {odd['line'][0]:,} has cells outside the {end - start:,} columns of "
+                "the table. Put "
+                'quotes around a cell that holds the separator, or pass layout="rows" if each row '
+                "lists a basket."
+            )
+        return self._placed(self._columns(rows, columns), rows["line"])
+
+    def _placed(self, frame: pl.DataFrame, lines: pl.Series) -> Batch:
+        return Batch(frame, lambda at: f"{self._unit} {lines[at]:,}")
 
     def rows(self, keys: Sequence[str], cells: Sequence[str]) -> Iterator[Part]:
         """Rows may be of any length: all cells count but those of the columns left out."""
         left_out = sorted(self._position[name] for name in set(self.columns).difference(cells))
-        between = zip([-1, *left_out], [*left_out, None], strict=True)
         stretches = [
-            pl.first().list.slice(last + 1, None if end is None else end - last - 1)
-            for last, end in between
+            pl.col("cells").list.slice(last + 1, None if end is None else end - last - 1)
+            for last, end in zip([-1, *left_out], [*left_out, None], strict=True)
             if end != last + 1
         ]
-        for records in self._batches():
-            split = self._split(records)
-            lists = split.select(pl.concat_list(stretches)) if left_out else split
-            yield self._columns(split, keys).get_columns(), lists.to_series()
+        for rows in map(self._filled, self._ragged()):
+            lists = (
+                rows.select(pl.concat_list(stretches)).to_series() if left_out else rows["cells"]
+            )
+            yield Part(self.cleaned(self._columns(rows, keys)).get_columns(), lists)

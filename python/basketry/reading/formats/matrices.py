@@ -7,11 +7,12 @@ import polars as pl
 
 from basketry import _core
 from basketry.coded import CodedBaskets
-from basketry.errors import InputError
+from basketry.errors import InputError, Suggestion
 from basketry.reading.build import NEGATIVE
 from basketry.reading.columns import from_array
 from basketry.reading.infer import shapes
-from basketry.reading.infer import suggestions as advice
+from basketry.reading.infer.candidates import MEANINGS, as_layout
+from basketry.reading.infer.suggestions import Undecided
 from basketry.reading.lists import REPEATED, from_iterable, from_lists
 from basketry.reading.options import Options
 from basketry.reading.tables import HEAD_ROWS
@@ -24,11 +25,7 @@ def encode(matrix: Any, options: Options, job: Job) -> CodedBaskets | None:
     """Encode a matrix, or give `None` if it is to be read as a table of named columns."""
     if not isinstance(matrix, np.ndarray):
         return _sparse(matrix, options, job)
-    if (
-        options.given.keys() - {"layout", "max_basket_size"}
-        or matrix.dtype.names
-        or options.layout in ("long", "categorical")
-    ):
+    if options.for_tables or matrix.dtype.names or options.layout in ("long", "categorical"):
         return None
     if matrix.ndim != 2:
         return from_iterable(np.atleast_1d(matrix), job)
@@ -61,21 +58,17 @@ def as_frame(array: Any) -> pl.DataFrame:
 def _layout(head: Any) -> str:
     if head.dtype == bool or np.isin(head[head == head], (0, 1)).all() or shapes.is_sparse(head):
         return "onehot"
-    choices: list[advice.Choice] = [
-        (advice.ONEHOT, {"layout": "onehot"}),
-        (advice.ROWS, {"layout": "rows"}),
-        (advice.LONG, {"basket": 0, "item": 1}),
+    ways = [
+        as_layout("onehot"),
+        as_layout("rows"),
+        Suggestion({"basket": 0, "item": 1}, MEANINGS["long"]),
     ]
     problem = "The numbers in this array may be quantities or items."
-    raise advice.Undecided(problem, choices[: 2 + (head.shape[1] > 1)], head[:4].tolist())
+    raise Undecided(problem, ways[: 2 + (head.shape[1] > 1)], head[:4].tolist())
 
 
 def _sparse(matrix: Any, options: Options, job: Job) -> CodedBaskets:
-    if (
-        options.given.keys() - {"layout", "max_basket_size"}
-        or options.layout not in (None, "onehot")
-        or matrix.ndim != 2
-    ):
+    if options.for_tables or options.layout not in (None, "onehot") or matrix.ndim != 2:
         raise InputError(
             "A sparse matrix has a row per basket and a column per item, and takes no options."
         )

@@ -1,118 +1,147 @@
-"""FIMI's and SPMF's lines of integers: baskets, baskets with values, or sequences of baskets."""
+"""A basket or a sequence a line: FIMI, SPMF's values and sequences, and lists in brackets."""
 
-import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 import polars as pl
 
 from basketry.errors import InputError
-from basketry.reading.formats.text import Text, lines_of
+from basketry.reading.formats.text import REMARKS, Text, lines_of
+from basketry.reading.joined import are_bracketed
 from basketry.reading.options import Options
-from basketry.reading.tables import HEAD_ROWS, Batch, Table, counted
+from basketry.reading.tables import Batch, Part, Table, counted
 
 ENDINGS = (".dat", ".fimi", ".spmf")
-# How SPMF starts a line that is no basket.
-_REMARKS = ("@", "#", "%")
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:E-?[0-9]+)?"
 _TEXT, _WORDS = pl.col("text"), r"\S+"
 
 
-def table(text: Text, ending: str, options: Options, skip_rows: int) -> Table | None:
+def table(text: Text, ending: str, options: Options) -> Table | None:
     """The file as a table, if its first lines are of one of these kinds."""
-    lines = (line.strip() for line in islice(io.StringIO(text.first), skip_rows, None))
-    rows = list(islice((it for it in lines if it and not it.startswith(_REMARKS)), HEAD_ROWS))
+    lines = [line.strip() for line in text.sample.split("\n")[options.skip_rows :]]
+    rows = pl.Series([it for it in lines if it and not it.startswith(REMARKS)], dtype=pl.String)
+    if options.header or options.separator not in (None, " ", "space"):
+        return None
     for kind in (_Sequences, _Utilities):
-        fitting = pl.Series(rows, dtype=pl.String).str.contains(kind.line).sum()
-        if 2 * fitting > len(rows) and any(re.search(kind.mark, row) for row in rows):
-            return kind(text, options, skip_rows)
-    return None
+        if 2 * rows.str.contains(kind.line).sum() > len(rows) and any(
+            map(re.compile(kind.mark).search, rows)
+        ):
+            return kind(text, options)
+    if options.columns or options.layout not in (None, "rows", "lists"):
+        return None
+    if are_bracketed(rows) and not rows.str.contains(r"^\[[^'\"\[]*\].*\[").any():
+        return _Bracketed(text, options)
+    if not rows.str.contains(_Fimi.line).all():
+        return None
+    if ending in ENDINGS or any(line.startswith("@") for line in lines):
+        return (
+            _Fimi(text, options)
+            if len(rows) or lines[0].startswith(("@ITEM=", "@CONVERTED"))
+            else None
+        )
+    # Integers between spaces could also be a long or a one-hot table.
+    words = rows.str.extract_all(_WORDS)
+    widths, spaced = (
+        set(words.list.len()),
+        rows.str.contains(" ").any() and ending not in (".csv", ".tsv"),
+    )
+    is_fimi = spaced and (len(widths) > 1 or (max(widths) > 3 and words.explode().n_unique() > 2))
+    return _Fimi(text, options) if is_fimi else None
 
 
 class _Lines(Table):
-    """Lines of one form, among remarks and SPMF's names for the integers."""
+    """Lines that all match `line`, among remarks and SPMF's names for the integers."""
 
     untyped = True
-    # What every line matches, what only this kind holds, and an example.
     line: str
-    mark: str
-    example: str
+    fields: Sequence[str] = ("items",)
 
-    def __init__(self, text: Text, options: Options, skip_rows: int) -> None:
-        super().__init__(self.columns)
-        self._text, self._skip_rows = text, skip_rows
+    def __init__(self, text: Text, options: Options) -> None:
+        super().__init__(self.fields)
+        self._pieces, self._count = text.pieces(options.skip_rows or 0), 0
         self._names: dict[str, str] = {}
 
     def _read(self, columns: Sequence[str]) -> Iterator[Batch]:
-        return counted(self._rows(self._data(*piece)) for piece in self._text.pieces())
-
-    def head(self, columns: Sequence[str]) -> pl.DataFrame:
-        return super().head(self.columns).select(columns)
+        return counted(self._rows(self._data(*piece)) for piece in self._pieces)
 
     def _data(self, line: int, piece: str) -> pl.DataFrame:
-        lines = lines_of(piece, line).with_columns(_TEXT.str.strip_chars())
-        lines = lines.filter(_TEXT != "", pl.col("line") > self._skip_rows)
-        if any(mark in piece for mark in _REMARKS):
+        """The `line`, the `text` and the `number` of each that holds data."""
+        everything = lines_of(piece.replace("\t", " "), line).with_columns(_TEXT.str.strip_chars())
+        lines = everything.filter(_TEXT != "")
+        self.dropped["blank row"] += everything.height - lines.height
+        if any(mark in piece for mark in REMARKS):
             self._names.update(re.findall(r"(?m)^@ITEM=(\d+)=(.*\S)", piece))
-            lines = lines.filter(~_TEXT.str.head(1).is_in(_REMARKS))
-        self._refuse(lines.filter(~_TEXT.str.contains(self.line)))
-        return lines
-
-    def _refuse(self, lines: pl.DataFrame) -> None:
-        if lines.height:
-            raise InputError(
-                f"line {lines['line'][0]:,} is {lines['text'][0]!r:.60}, and not like the others, "
-                f"such as {self.example!r}. Correct it."
-            )
+            lines = lines.filter(~_TEXT.str.head(1).is_in(REMARKS))
+        _refuse(lines.filter(~_TEXT.str.contains(self.line)), "is not like the lines before it")
+        self._count += lines.height
+        return lines.with_columns(number=pl.int_range(self._count - lines.height, self._count))
 
     def _rows(self, lines: pl.DataFrame) -> pl.DataFrame:
-        return lines.select(items=_TEXT.str.extract_all(_WORDS))
+        return lines.select(items=_TEXT)
 
     def rename(self, labels: pl.Series) -> pl.Series:
-        if not self._names:
-            return labels
-        return labels.cast(pl.String).replace(self._names).str.strip_chars()
+        return (
+            labels.cast(pl.String).replace(self._names).str.strip_chars() if self._names else labels
+        )
+
+
+def _refuse(lines: pl.DataFrame, fault: str) -> None:
+    if lines.height:
+        raise InputError(
+            f"line {lines['line'][0]:,} {fault}: {lines['text'][0]!r:.60}. Correct it."
+        )
+
+
+class _Bracketed(_Lines):
+    line, implied = r"^[\[{(].*[\]})]$", {"layout": "lists"}
+
+
+class _Fimi(_Lines):
+    line, implied = r"^[0-9\s]*$", {"layout": "rows"}
+
+    def rows(self, keys: Sequence[str], cells: Sequence[str]) -> Iterator[Part]:
+        return (Part([], frame["items"].str.split(" ")) for frame, _ in self.batches(cells))
 
 
 class _Utilities(_Lines):
-    """Items, their total, and the value of each."""
+    """Items, their total, and the value of each: `3 7:12:10 2`."""
 
-    columns = ["basket", "item", "value"]  # noqa: RUF012
-    implied = {"basket": ("basket",), "item": "item", "value": "value", "layout": "long"}  # noqa: RUF012
+    fields = ("basket", "item", "value")
+    implied = {"basket": ("basket",), "item": "item", "value": "value", "decimal": "."}  # noqa: RUF012
     line = rf"^[0-9][0-9\s]*:\s*{_NUMBER}\s*:\s*{_NUMBER}(?:\s+{_NUMBER})*$"
-    # Unlike a time, with or without a number before it.
-    mark, example = r":.*:\S+\s+\S|^\d+:(.*):\1$", "3 7:12:10 2"
-    _count = 0
+    # What no time of day holds.
+    mark = r":.*:\S+\s+\S|^\d+:([1-9].*):\1$"
 
     def _rows(self, lines: pl.DataFrame) -> pl.DataFrame:
-        items, _, values = (_TEXT.str.splitn(":", 3).struct[at] for at in range(3))
-        lines = lines.with_columns(
-            item=items.str.extract_all(_WORDS), value=values.str.extract_all(_WORDS)
+        items, _, values = (
+            _TEXT.str.splitn(":", 3).struct[at].str.extract_all(_WORDS) for at in range(3)
         )
-        self._refuse(lines.filter(pl.col("item").list.len() != pl.col("value").list.len()))
-        rows = lines.select("item", "value", basket=pl.int_range(pl.len()) + self._count)
-        self._count += rows.height
-        return rows.explode("item", "value")
+        lines = lines.with_columns(item=items, value=values)
+        _refuse(
+            lines.filter(pl.col("item").list.len() != pl.col("value").list.len()),
+            "has not one value for each item",
+        )
+        return lines.select("item", "value", basket="number").explode("item", "value")
 
 
 class _Sequences(_Lines):
-    """A customer a line. -1 ends a basket, which may start with its `<time>`, and -2 the line."""
+    """A customer's baskets, each perhaps with its time: `<0> 3 7 -1 <2> 5 -1 -2`."""
 
-    columns = ["customer", "time", "items"]  # noqa: RUF012
-    implied = {"customer": "customer", "time": "time", "item": "items", "layout": "lists"}  # noqa: RUF012
+    fields = ("customer", "time", "items")
+    implied = {"customer": "customer", "time": "time", "item": "items"}  # noqa: RUF012
     line = r"^(?:(?:<-?[0-9]{1,18}>\s*)?(?:[0-9]+\s+)*-1\s+)*(?:[0-9]+\s+)*-2$"
-    mark, example = r"\s-1\s", "<0> 3 7 -1 <2> 5 -1 -2"
-    _count = 0
+    mark = r"\s-1\s"
 
     def _rows(self, lines: pl.DataFrame) -> pl.DataFrame:
-        baskets = _TEXT.str.replace(r"(?:-1\s+)?-2$", "").str.split("-1 ")
-        spaced = lines.with_columns(_TEXT.str.replace_all("\t", " ", literal=True))
-        rows = spaced.select(baskets, customer=pl.int_range(pl.len()) + self._count)
-        self._count += rows.height
-        rows = rows.with_columns(position=pl.int_ranges(_TEXT.list.len()))
-        return rows.explode("text", "position").select(
-            "customer",
-            time=pl.coalesce(_TEXT.str.extract("<(.*)>").cast(pl.Int64), "position"),
-            items=_TEXT.str.replace("<.*>", "").str.extract_all(_WORDS),
+        rows = lines.select(
+            _TEXT.str.replace(r"(?:-1\s+)?-2$", "").str.split("-1 "), customer="number"
+        )
+        return (
+            rows.with_columns(position=pl.int_ranges(_TEXT.list.len()))
+            .explode("text", "position")
+            .select(
+                "customer",
+                time=pl.coalesce(_TEXT.str.extract("<(.*)>").cast(pl.Int64), "position"),
+                items=_TEXT.str.replace("<.*>", "").str.extract_all(_WORDS),
+            )
         )

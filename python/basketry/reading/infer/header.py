@@ -1,13 +1,16 @@
 """Finds the header among the first rows of a file, or that there is none."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import polars as pl
+
+from basketry.errors import Suggestion
 from basketry.reading.infer import names, shapes
-from basketry.reading.infer import suggestions as advice
+from basketry.reading.infer.candidates import MEANINGS, as_layout
+from basketry.reading.infer.suggestions import Undecided
 from basketry.reading.options import Options
 
 # How many rows a title may take.
@@ -17,13 +20,31 @@ _NUMERIC = re.compile(r"[-+]?[\d.,][\d.,:/\s+e-]*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Top:
-    """The first rows that are not blank, with their trimmed cells and their line numbers."""
+    """The first rows that are not blank: their trimmed cells, and their first and last lines."""
 
     rows: list[list[str]]
     lines: list[int]
+    ends: list[int]
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, breaks_lines: bool = False) -> "Top":
+        """From each row's `line` and `cells`."""
+        top = cls([], [], [])
+        for line, cells in rows.iter_rows():
+            if any(row := list(map(str.strip, cells))):
+                top.rows.append(row)
+                top.lines.append(line)
+                top.ends.append(line + breaks_lines * "".join(cells).count("\n"))
+        return top
 
     def follows_gap(self, at: int) -> bool:
-        return 0 < at < len(self.rows) and self.lines[at] > self.lines[at - 1] + 1
+        return 0 < at < len(self.rows) and self.lines[at] > self.ends[at - 1] + 1
+
+    def title_rows(self) -> int:
+        """How many rows are set off as a title is: as remarks, or by a lone blank line."""
+        gap = next((at for at in range(1, _ABOVE) if self.follows_gap(at)), 0)
+        remarks = next((at for at, row in enumerate(self.rows) if not row[0].startswith("# ")), 0)
+        return remarks or (0 if any(map(self.follows_gap, range(gap + 1, gap + 10))) else gap)
 
 
 def filled(row: Sequence[str]) -> list[str]:
@@ -35,31 +56,47 @@ def extent(row: Sequence[str]) -> int:
     return next((at for at in range(len(row), 0, -1) if row[at - 1]), 0)
 
 
-def naming(top: Top, columns: Sequence[str]) -> int | None:
-    """The row that holds the names of the columns, or most of them."""
+def naming(top: Top, columns: Sequence[str]) -> tuple[int | None, int]:
+    """The row that holds the names of the columns, or most of them, and how many it holds."""
     wanted = set(map(names.folded, columns))
-    found = [len(wanted.intersection(map(names.folded, row))) for row in top.rows[:_ABOVE]]
-    if not wanted or not any(found):
-        return None
-    at = found.index(max(found))
+    found = [
+        len(wanted.intersection(map(names.folded, row))) for row in top.rows[:_ABOVE] if wanted
+    ]
+    at = found.index(max(found)) if any(found) else None
     # A single name could as well be an item of a basket.
-    return at if found[at] > 1 or (_is_titled(top, at) and _is_new(top, at)) else None
+    is_sure = at is not None and (found[at] > 1 or (_is_titled(top, at) and _is_new(top, at)))
+    return (at, max(found)) if is_sure else (None, 0)
 
 
 def find_header(top: Top, options: Options) -> int | None:
     """The position of the row that names the columns, if any."""
-    if (at := naming(top, options.columns)) is not None:
+    if (at := naming(top, options.columns)[0]) is not None:
         return at
     candidates = [at for at in range(min(len(top.rows), _ABOVE)) if _is_titled(top, at)]
     for evidence in (_names_parts, _heads_values, _names_lists):
         for at in candidates:
             if evidence(top.rows[at], top.rows[at + 1 :]) and _is_new(top, at):
                 return at
-    if options.layout in ("onehot", "categorical"):
-        return _assumed(top, candidates, options.layout)
-    if not options.columns:
-        _refuse_odd_start(top, options)
-    return None
+    first, *body = top.rows
+    if (
+        len(body) > 3
+        and any(not all(row[: extent(row)]) for row in body)
+        and all(
+            extent(row) <= len(first)
+            and all(cell in ("", name) for cell, name in zip(row, first, strict=False))
+            for row in body
+        )
+    ):
+        ways = [
+            as_layout("rows", header=True),
+            Suggestion({"layout": "rows", "header": False}, "the first row is a basket too"),
+        ]
+        raise Undecided("Each column holds only the word in its first row.", ways, top.rows)
+    return (
+        _assumed(top, candidates, options.layout)
+        if options.layout in ("onehot", "categorical")
+        else None
+    )
 
 
 def _is_titled(top: Top, at: int) -> bool:
@@ -91,7 +128,9 @@ def _names_parts(row: list[str], body: list[list[str]]) -> bool:
     roles = [names.says_role(cell) for cell in cells]
     # Baskets of integers can begin with 1, 2, 3 as well.
     counts = bool(stem) or (bool(body) and not _NUMERIC.fullmatch(filled(body[0])[-1]))
-    has_series = len(series) >= max(2, len(cells) - 3) and counts
+    is_item = re.compile(rf"(?i){re.escape(stem)}[\W_]*\d+").fullmatch
+    goes_on = stem and any(map(is_item, chain.from_iterable(body[:20])))
+    has_series = len(series) >= max(2, len(cells) - 3) and counts and not goes_on
     has_roles = all(roles) or (any(roles) and _is_rectangle(row, body))
     return _spans(row, body) and (has_series or has_roles)
 
@@ -99,7 +138,7 @@ def _names_parts(row: list[str], body: list[list[str]]) -> bool:
 def _names_lists(row: list[str], _: list[list[str]]) -> bool:
     """Whether the row is such as `id,items`, which may stand above longer ones."""
     *ids, last = filled(row)
-    return names.says_item(last) and all(map(names.says_basket, ids))
+    return (names.says_item(last) or names.says_list(last)) and all(map(names.says_basket, ids))
 
 
 def _is_flags(rows: list[list[str]]) -> bool:
@@ -113,6 +152,12 @@ def _heads_values(row: list[str], body: list[list[str]]) -> bool:
     inner = slice(1, -1) if len(row) > 3 else slice(1, None)
     if _is_flags([it[inner] for it in body]) and any(any(it[inner]) for it in body):
         return not _is_flags([row[inner]])
+    if (
+        len(row) > 3
+        and shapes.two_words(chain.from_iterable(it[inner] for it in body))
+        and shapes.repeat_often([filled(it) for it in body])
+    ):
+        return not _is_flags([row[inner]]) and len(set(row)) == len(row)
     if any(map(_NUMERIC.fullmatch, row)):
         return False
     columns = (filled(cells) for cells in zip(*body[:50], strict=False))
@@ -127,40 +172,8 @@ def _assumed(top: Top, candidates: list[int], layout: str) -> int | None:
         return None
     if _is_new(top, at) and not all(map(_NUMERIC.fullmatch, filled(row))):
         return at
-    raise advice.Undecided(
-        "Its first row may be a header, or data.",
-        [
-            ("a header", {"layout": layout, "header": True}),
-            ("data", {"layout": layout, "header": False}),
-        ],
-        top.rows,
-    )
-
-
-def _refuse_odd_start(top: Top, options: Options) -> None:
-    """Refuse to take for baskets what is likelier a title or a header."""
-    gap = next((at for at in range(1, _ABOVE) if top.follows_gap(at)), 0)
-    is_title = gap and not any(map(top.follows_gap, range(gap + 1, gap + 10)))
-    if remarks := next((at for at, row in enumerate(top.rows) if not row[0].startswith("# ")), 0):
-        gap, is_title = remarks, True
-    start, body = top.rows[: gap if is_title else 1], top.rows[gap if is_title else 1 :]
-    if not (is_title or (len(start[0]) > 1 and _is_rectangle(start[0], body))):
-        return
-    cells, seen = filled([*chain(*start)]), Counter(filled([*chain(*body)]))
-    # The share of cells that occur once estimates the chance that a basket's item is new.
-    chance = (1 + sum(count == 1 for count in seen.values())) / (1 + seen.total())
-    # A lone blank line below it, or the mark of a remark, is evidence too.
-    doubt = 0.2 if is_title else 0.02
-    if any(cell in seen for cell in cells) or chance ** len(cells) > doubt or len(body) < 10:
-        return
-    given = {"layout": options.layout or "rows"}
-    choices: list[advice.Choice] = [
-        ("baskets, after that start", {**given, "skip_rows": top.lines[len(start)] - 1}),
-        ("baskets from the first row on", {**given, "header": False}),
-    ]
-    if not is_title and not options.layout:
-        choices.insert(0, (advice.CATEGORICAL, {"layout": "categorical"}))
-    raise advice.Undecided("It starts with what may be a title or a header.", choices, top.rows)
+    ways = [Suggestion({"header": True}, "a header"), Suggestion({"header": False}, "data")]
+    raise Undecided("Its first row may be a header, or data.", ways, top.rows)
 
 
 def layout_without_header(top: Top) -> str:
@@ -182,17 +195,23 @@ def layout_without_header(top: Top) -> str:
         or counts_up
     ):
         return "rows"
-    key = {"basket": "column_1"}
-    choices: list[advice.Choice] = [
-        (advice.ROWS, {"layout": "rows", "header": False}),
-        ("the same, after an id", {"layout": "rows", **key}),
+    ways = [
+        as_layout("rows", header=False),
+        Suggestion({"layout": "rows", "basket": "column_1"}, "the same, after an id"),
     ]
     if is_table:
-        choices.append((advice.LONG, {**key, "item": "column_2"}))
-        if _is_flags(rows):
-            choices.append((advice.ONEHOT, {"layout": "onehot"}))
-        else:
-            choices.append(
-                (advice.CATEGORICAL, {"layout": "categorical", "header": _is_new(top, 0)})
-            )
-    raise advice.Undecided("It has no header, and may hold more than items.", choices, top.rows)
+        ways.append(Suggestion({"basket": "column_1", "item": "column_2"}, MEANINGS["long"]))
+        ways.append(
+            as_layout("onehot")
+            if _is_flags(rows)
+            else as_layout("categorical", header=_is_new(top, 0))
+        )
+        if shapes.is_in_runs(pl.Series(firsts[1:])):
+            ways.insert(0, ways.pop(2))
+    if (
+        _is_new(top, 0)
+        and _spans(top.rows[0], top.rows[1:])
+        and not any(map(_NUMERIC.fullmatch, rows[0]))
+    ):
+        ways.insert(0, Suggestion({"header": True}, "the first row is a header"))
+    raise Undecided("It has no sure header, and may hold more than items.", ways, top.rows)

@@ -1,18 +1,21 @@
 """Settles which columns of a table hold what, from the options and the first rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import polars as pl
 
-from basketry.errors import InputError
-from basketry.reading.columns import is_text
+from basketry.errors import InputError, Suggestion, as_python
+from basketry.reading import joined
+from basketry.reading.columns import BLANK, NO, UNKNOWN, YES, is_text
 from basketry.reading.infer import names, shapes
-from basketry.reading.infer import suggestions as advice
-from basketry.reading.joined import is_joined
+from basketry.reading.infer.candidates import readings
+from basketry.reading.infer.suggestions import Undecided
 from basketry.reading.options import Options
 from basketry.reading.tables import Table, pick
+
+Given = dict[str, Any]
 
 _BY_ROW = ("rows", "onehot", "categorical")
 _LONG_ONLY = ("price", "value", "name", "category")
@@ -27,16 +30,22 @@ class Plan:
     # The column of items, or all the columns that hold them.
     cells: Sequence[str]
     # The options that were given, with the columns' own spelling.
-    given: advice.Keywords
+    given: Given
     # Whether the key was taken for an id from the first rows, so that no two rows may share it.
     guessed_key: bool = False
+    # The first rows of the columns that are needed.
+    head: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # A word for nothing that fills up the rows.
+    padding: Sequence[str] = ()
 
 
 def decide(table: Table, options: Options) -> Plan:
     """The one reading that the options and the content leave, or else `Undecided`."""
     given = _resolve(options, table.columns)
     item = given.get("item")
-    layout = options.layout or (None if item else table.layout)
+    told = "onehot" if options.true_values else None
+    layout = options.layout or told or (None if item else table.layout)
+    layout = layout or ("lists" if options.item_separator else None)
     described = [names.resolve(name, table.columns) for name in options.columns]
     taken = set(described)
     free = [item] if item else [name for name in table.columns if name not in taken]
@@ -45,31 +54,97 @@ def decide(table: Table, options: Options) -> Plan:
     needed = [
         name for name in dict.fromkeys([*free, *described]) if name not in given.get("ignore", ())
     ]
+    spare = [name for name in table.columns if name not in taken]
+    wanted = [
+        "customer",
+        "time",
+        *(["quantity", "price", "name"] if layout in (None, "long") else []),
+    ]
+    wanted = [
+        it for it in wanted if it not in options.given and not (it == "price" and options.value)
+    ]
+    table.likely = names.likely(spare, wanted) if item else {}
+    watched = (
+        [table.likely["quantity"]] if table.counts_returns and "quantity" in table.likely else []
+    )
+    head = table.head([*needed, *watched])
     if layout in _BY_ROW:
-        plan = _by_row(table, layout, free, given)
+        plan = _by_row(head, layout, free, given)
     elif len(free) == 1:
-        plan = _one_column(table.head(needed)[free[0]], layout, given)
+        plan = _one_column(head[free[0]], layout, given)
     else:
-        plan = _infer(pick(table.head(needed), free), layout, given)
+        plan = _infer(pick(head, free), layout, given)
     if plan is None or (options.quantity and plan.layout != "long"):
-        head = table.head(table.columns)
-        raise advice.Undecided(
-            "The content does not decide how to read this table.",
-            advice.readings(head, given),
-            chain([head.columns], head.head(4).rows()),
+        head = table.head([name for name in table.columns if name not in given.get("ignore", ())])
+        ways = readings(head, spare, given)
+        used = {
+            it
+            for value in ways[0].options.values()
+            for it in (value if isinstance(value, list) else [value])
+        }
+        likely = (
+            names.likely([it for it in spare if it not in used], wanted)
+            if item or "item" in ways[0].options
+            else {}
+        )
+        closing = f"Columns that look useful too: {as_python(Suggestion(likely))}." * bool(likely)
+        raise Undecided(
+            "The content does not decide how to read this table.", ways, table.shown(head), closing
         )
     for option in _LONG_ONLY:
         if option in options.given and plan.layout != "long":
             raise InputError(
                 f"{option}= needs a row per basket and item, not the {plan.layout} layout."
             )
-    if options.bins not in (None, False) and plan.layout != "categorical":
+    if options.bins not in (None, False) and plan.layout != "categorical" and not table.attributes:
         raise InputError(f'bins= needs layout="categorical", not {plan.layout}.')
+    return _with_cells_settled(replace(plan, head=head), table, options)
+
+
+def _with_cells_settled(plan: Plan, table: Table, options: Options) -> Plan:
+    """The plan, unless the first cells leave open how they join items, say yes, or pad rows."""
+    cells, ways = pick(plan.head, plan.cells), []
+    if plan.layout == "lists" and is_text(cells.dtypes[0]) and options.item_separator is None:
+        problem = "The content does not decide what stands between the items of a cell."
+        ways = joined.doubts(cells.to_series(), may_be_labels=options.layout is None)
+    elif plan.layout == "onehot" and not options.true_values:
+        words = shapes.two_words(shapes.text_cells(cells))
+        problem = f"The cells say {' or '.join(map(repr, words))}. Which means yes?"
+        if not shapes.are_numbers(
+            pl.DataFrame(
+                [
+                    pl.Series(
+                        [it for it in words if it.lower() not in (*YES, *NO, *UNKNOWN)],
+                        dtype=pl.String,
+                    )
+                ]
+            )
+        ):
+            fit = sorted(
+                (it for it in words if it.lower() not in (*NO, *UNKNOWN)),
+                key=lambda it: it.lower() not in YES,
+            )
+            ways = [Suggestion({"true_values": [word]}, f"{word!r} means yes") for word in fit]
+    elif plan.layout == "rows" and options.audit is not False and not options.null_values:
+        pad = (
+            shapes.padding([list(row) for row in cells.head(20 + 20_000 // cells.width).rows()])
+            if cells.width > 1 and not any(it.is_nested() for it in cells.dtypes)
+            else None
+        )
+        if str(pad).lower() in BLANK:
+            return replace(plan, padding=[pad] if table.untyped and pad else ())
+        problem = f"{pad!r} only ever fills up rows."
+        ways = [
+            Suggestion({"null_values": [str(pad)]}, "it is no item"),
+            Suggestion({"audit": False}, "it is one"),
+        ]
+    if ways:
+        raise Undecided(problem, ways, table.shown(plan.head))
     return plan
 
 
-def _resolve(options: Options, columns: Sequence[str]) -> advice.Keywords:
-    given: advice.Keywords = {"layout": options.layout} if options.layout else {}
+def _resolve(options: Options, columns: Sequence[str]) -> Given:
+    given: Given = {"layout": options.layout} if options.layout else {}
     for option, value in options.by_column.items():
         if isinstance(value, str):
             given[option] = names.resolve(value, columns)
@@ -87,7 +162,7 @@ def _resolve(options: Options, columns: Sequence[str]) -> advice.Keywords:
     return given
 
 
-def _one_column(cells: pl.Series, layout: str | None, given: advice.Keywords) -> Plan | None:
+def _one_column(cells: pl.Series, layout: str | None, given: Given) -> Plan | None:
     """The plan where only one column can hold the items."""
     keys = given.get("basket", [])
     if cells.dtype.is_nested():
@@ -95,21 +170,21 @@ def _one_column(cells: pl.Series, layout: str | None, given: advice.Keywords) ->
     elif layout is None and cells.dtype == pl.Boolean and "item" not in given:
         layout = "onehot"
     elif layout is None and keys:
-        layout = None if is_joined(cells) else "long"
+        layout = None if joined.joining(cells) else "long"
     elif layout is None and is_text(cells.dtype):
-        layout = "lists" if "item" not in given or is_joined(cells) else None
+        layout = "lists" if "item" not in given or joined.joining(cells) else None
     if layout is None or (layout == "long" and not keys):
         return None
     return Plan(layout, keys, [cells.name], given)
 
 
-def _by_row(table: Table, layout: str, free: list[str], given: advice.Keywords) -> Plan | None:
+def _by_row(head: pl.DataFrame, layout: str, free: list[str], given: Given) -> Plan | None:
     """The plan for a layout that is known and has a basket a row. One column may be its id."""
     if "basket" in given or len(free) == 1:
         return Plan(layout, given.get("basket", []), free, given)
     if layout != "onehot" and not any(map(names.says_basket, free)):
         return Plan(layout, [], free, given)
-    ids = _ids(table.head(free), layout)
+    ids = _ids(pick(head, free), layout)
     if ids is None:
         return None
     return Plan(layout, ids, [name for name in free if name not in ids], given, bool(ids))
@@ -140,7 +215,7 @@ def _ids(head: pl.DataFrame, layout: str) -> list[str] | None:
     return ids
 
 
-def _infer(head: pl.DataFrame, layout: str | None, given: advice.Keywords) -> Plan | None:
+def _infer(head: pl.DataFrame, layout: str | None, given: Given) -> Plan | None:
     """The plan for several columns that no option accounts for."""
     columns = head.columns
     if len(columns) == 2 and "basket" not in given:

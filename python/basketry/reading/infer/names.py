@@ -4,19 +4,29 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from basketry.errors import InputError
 
 _CODE = "(id|no|nr|num|number|key|code)"
-_BASKET = re.compile(
-    "(transaction|trans|txn|tx|invoice|order|basket|receipt|ticket|bill|cart|session|visit"
-    f"|sale|purchase|customer|member|user|client)s?{_CODE}?|id|tid|index|indexlevel|unnamed"
+_ORDER = (
+    "transaction|trans|txn|tx|invoice|order|basket|receipt|ticket|bill|cart|session|visit"
+    "|sale|purchase"
 )
-_ITEM = re.compile(
-    f"(item|product|article|sku|stock|goods|upc|ean)s?({_CODE}|name|description)?|description"
-)
-_QUANTITY = re.compile("quantity|qty|units")
-_ID = re.compile(r"(^|[\W_])id($|[\W_])", re.IGNORECASE)
+_ITEM = "(line|order)?(item|product|article|sku|stock|goods|upc|ean)s?"
+# What the letters of a column's name are like, by its role.
+_ROLES = {
+    "order": f"({_ORDER})s?{_CODE}?|tid",
+    "customer": f"(customer|cust|member|user|client|household|shopper)s?{_CODE}?",
+    "row": "id|index|indexlevel|unnamed",
+    "item": f"{_ITEM}({_CODE}|name|title|description|sku)?|description",
+    "name": f"{_ITEM}(name|title|description)|description",
+    "quantity": f"({_ITEM}|order)?(quantity|qty|units)(ordered|sold)?",
+    "price": f"({_ITEM}|unit|sales?)?price",
+    "time": ".*(date|time|timestamp)|date.*|day|(created|ordered|paid)at",
+    "total": "(grand)?totals?|sum",
+}
+_ID = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z]I[dD]$")
 _NUMBERED = re.compile(r"(\D*?)[\W_]*(\d{1,9})")
 
 
@@ -57,22 +67,40 @@ def distinct(names: Sequence[str]) -> list[str]:
     return list(taken)
 
 
+@lru_cache(maxsize=4096)
 def _letters(name: str) -> str:
     # pandas numbers the names that it makes up for an index.
     made_up = name.lower().startswith(("unnamed: ", "__index_level_"))
     return re.sub(r"[\W_\d]" if made_up else r"[\W_]", "", name.lower())
 
 
+def says(role: str, name: str) -> bool:
+    return bool(re.fullmatch(_ROLES[role], _letters(name)))
+
+
 def says_item(name: str) -> bool:
-    return bool(_ITEM.fullmatch(_letters(name)))
+    return says("item", name)
+
+
+def says_list(name: str) -> bool:
+    return name.lower().endswith("s") and (says_item(name) or says("order", name))
 
 
 def says_basket(name: str) -> bool:
-    return bool(_BASKET.fullmatch(_letters(name)) or _ID.search(name)) and not says_item(name)
+    is_id = any(says(role, name) for role in ("order", "customer", "row")) or _ID.search(name)
+    return bool(is_id) and not says_item(name)
 
 
 def says_quantity(name: str) -> bool:
-    return bool(_QUANTITY.fullmatch(_letters(name)))
+    return says("quantity", name)
+
+
+def likely(columns: Sequence[str], options: Sequence[str]) -> dict[str, str]:
+    """For each of these options, the first column that is named like what it takes."""
+    found = {
+        option: next((it for it in columns[:200] if says(option, it)), None) for option in options
+    }
+    return {option: column for option, column in found.items() if column is not None}
 
 
 def says_role(name: str) -> bool:
