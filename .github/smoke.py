@@ -1,6 +1,7 @@
 """Checks an installed basketry: the compiled core, its other files and the command."""
 
 import subprocess
+import tempfile
 from importlib.resources import files
 from pathlib import Path
 
@@ -23,4 +24,6 @@ for items, count, _ in found.rows():
     assert count == sum(row.issuperset(items) for row in rows), items
 
 subprocess.run(["basketry", "demo"], check=True)
+with tempfile.TemporaryDirectory() as folder:
+    assert "spaghetti" in bk.report(baskets, Path(folder, "report.html")).read_text("utf-8")
 print(f"basketry {bk.__version__} works, with {_core.cpu()}")

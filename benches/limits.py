@@ -6,6 +6,7 @@ is that of a stand-in control group, so Linux is needed. Seconds are those of al
 
 import inspect
 import io
+import multiprocessing
 import os
 import signal
 import sys
@@ -105,6 +106,23 @@ def attempt(name: str, shape: str, folder: Path) -> tuple[str, float, int]:
     return outcome, time.process_time() - start, before + added
 
 
+def try_all(names: list[str], shape: str, folder: Path) -> None:
+    while names:
+        with Child() as child:
+            # What one large call leaves behind would count against the next.
+            peak = 0
+            while names and peak < LIMIT / 2:
+                try:
+                    outcome, seconds, peak = child.call(
+                        attempt, name := names.pop(0), shape, folder
+                    )
+                except multiprocessing.TimeoutError:
+                    print_row(shape, name, "HANGS", None, None)
+                    break
+                if seconds > 1 or peak > LIMIT:
+                    print_row(shape, name, outcome + " OVER" * (peak > LIMIT), seconds, peak >> 20)
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--shapes", nargs="+", default=SHAPES, choices=SHAPES)
@@ -123,19 +141,7 @@ def main() -> None:
             Path(root, file).write_text(str(text))
         os.environ["BASKETRY_CGROUP_ROOT"] = root
         for shape in args.shapes:
-            left = list(args.only or names)
-            while left:
-                with Child() as child:
-                    # What one large call leaves behind would count against the next.
-                    peak = 0
-                    while left and peak < LIMIT / 2:
-                        outcome, seconds, peak = child.call(
-                            attempt, name := left.pop(0), shape, args.data
-                        )
-                        if seconds > 1 or peak > LIMIT:
-                            print_row(
-                                shape, name, outcome + " OVER" * (peak > LIMIT), seconds, peak >> 20
-                            )
+            try_all(list(args.only or names), shape, args.data)
 
 
 if __name__ == "__main__":

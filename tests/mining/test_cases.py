@@ -278,3 +278,17 @@ def test_fresh_processes_give_the_same_rows():
 
     assert len(printed) == 1
     assert "(['jam', 'milk', 'tea'], 2, 0.25)" in printed.pop()
+
+
+def test_an_item_in_every_basket_has_a_support_of_exactly_one():
+    assert bk.Baskets([["a", "b"]] * 49).items["support"].to_list() == [1.0, 1.0]
+
+
+def test_correlated_itemsets_with_no_threshold_need_five_baskets_in_larger_data():
+    rows = [["a", "b"]] * 4 + [["c", "d"]] * 5 + [["c"]]
+
+    def found(total, **options):
+        return bk.correlated_itemsets(rows + [[]] * (total - 10), **options)["count"].to_list()
+
+    assert found(999) == found(1000, min_count=2) == [4, 5]
+    assert found(1000) == found(1000, top=3) == [5]

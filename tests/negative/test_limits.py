@@ -222,3 +222,23 @@ def test_bounds_refuse_what_they_cannot_use():
         bk.mixed_count_bounds(known, ["1"], [2], n=1, min_count=1)
     with pytest.raises(bk.InputError, match="frequent_itemsets"):
         bk.mixed_count_bounds(known.drop("count"), [1], [2], n=1, min_count=1)
+
+
+def test_rare_itemsets_of_dense_data_are_refused_before_any_is_held(dataset):
+    chess = dataset("fimi/chess")
+    with pytest.raises(bk.TooManyResults, match="more than 10,000,000 frequent") as caught:
+        bk.minimal_rare_itemsets(chess)
+
+    assert bk.minimal_rare_itemsets(chess, **caught.value.suggestions[0]).height
+
+
+@pytest.mark.parametrize(
+    "miner", [bk.negative_rules, bk.minimal_rare_itemsets, bk.top_itemsets_per_item]
+)
+def test_excluded_items_leave_the_data_and_the_baskets_stay(miner):
+    rows = [["a", "x"], ["a", "b"], ["b", "x"], ["c"], ["x"], ["a"]]
+
+    without = miner([[item for item in row if item != "x"] for row in rows])
+
+    assert without.height
+    assert miner(rows, excluding="x").equals(without)

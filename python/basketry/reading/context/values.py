@@ -57,7 +57,7 @@ class RowValues:
             if (at := (faulty & used).index_of(True)) is not None:
                 raise InputError(
                     f"Column {column.name!r} has no finite number for {place(at)}. Fill it in, or "
-                    f"leave such rows out: where='\"{column.name}\" IS NOT NULL'."
+                    "leave such rows out with where=."
                 )
         self._batches.append([it.fill_null("0" if is_text(it.dtype) else 0) for it in factors])
 
