@@ -173,7 +173,7 @@ def _relatives(
     sizes = np.bincount(owners, minlength=2 * len(groups))
     starts, choices = sizes.cumsum() - sizes, sizes[groups[sources]]
     counter.call.foresee(choices.prod(axis=1, dtype=float).sum())
-    for rows, choice in counter.join(0, choices.prod(axis=1)):
+    for rows, choice in counter.join(0, choices.prod(axis=1), 2 * sources.shape[1]):
         old = sources.take(rows, axis=0)
         new, replaced = np.empty_like(old), np.zeros(len(rows), np.int64)
         for column, group in enumerate(groups[old.T]):
@@ -199,6 +199,7 @@ def _derived(counter: Counter, forests: list[Forest], sources: Block, combine: s
     waiting: list[pl.DataFrame] = []
 
     def merged() -> pl.DataFrame:
+        counter.afford(best.height + sum(part.height for part in waiting), best.width)
         found = pl.concat([best, *waiting]).group_by(names).agg(pl.col("priority").min())
         counter.call.hold(found.height, "relatives of frequent itemsets")
         return found
@@ -215,6 +216,7 @@ def _derived(counter: Counter, forests: list[Forest], sources: Block, combine: s
                 if sum(it.height for it in waiting) > max(best.height, 2 * counter.block_rows):
                     best, waiting = merged(), []
     best = merged().sort(names)
+    counter.afford(best.height, 2 * best.width)
     rest, rows = np.divmod(best["priority"].to_numpy(), max(total, 1))
     return select(sources, rows) | {"items": best.select(names).to_numpy(), "case": rest % 4}
 
