@@ -5,6 +5,7 @@ Without the folder of public data it runs on generated baskets only.
 
 import math
 import multiprocessing
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -86,6 +87,7 @@ def floor(data: pl.Series, size: int) -> None:
 def own_memory(workload: Workload, data: pl.Series) -> tuple[int, int]:
     """The bytes that the call adds at its peak, and those of its input and its result."""
     bk.frequent_itemsets(data.head(2), top=1)
+    time.sleep(peers.SETTLING_SECONDS)
     peak, table = peak_memory(lambda: workload.run(data))
     return peak, data.estimated_size() + table.estimated_size()
 

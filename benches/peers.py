@@ -1,6 +1,7 @@
 """The other libraries, each given the input it likes best. These run in a `Child`."""
 
 import math
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -27,6 +28,9 @@ CANDIDATES = {
     "pair_rules": ["pyfim.apriori", "scipy"],
     "cosine": ["pyfim+filter"],
 }
+
+# Polars returns freed memory some time later, which would hide as much of a call's own.
+SETTLING_SECONDS = 3
 
 _input: dict[str, Any] = {}
 
@@ -110,6 +114,7 @@ def run(peer: str, workload: Workload) -> tuple[float, tuple[int, int]]:
 
 def memory(peer: str, workload: Workload) -> int:
     """The bytes that the peer's call adds at its peak."""
+    time.sleep(SETTLING_SECONDS)
     return peak_memory(lambda: run(peer, workload))[0]
 
 
