@@ -85,7 +85,7 @@ def rusket(frame, row):
     import rusket
 
     sizes = frame["sequence"].rle().struct["len"].cum_sum()
-    given = ([0, *sizes], frame["item"].to_list())
+    given = (np.array([0, *sizes], np.uintp), frame["item"].to_numpy().astype(np.uint32))
     seconds, found = timed(lambda: rusket.PrefixSpan(given, int(row["threshold"])).mine())
     return seconds, len(found)
 
@@ -211,7 +211,7 @@ def at_scale(args, _):
     ]
     print_header("Sequences of many customers", columns)
     for miner in dict.fromkeys(MINERS.values()):
-        for options in ({}, {"min_support": 0.005}):
+        for options in ({}, {"min_support": 0.05}):
             figures = []
             for number in (100_000, 1_000_000):
                 with Child() as child:

@@ -207,12 +207,13 @@ FLAGS = ["--sequence", "who", "--time", "when", "--item", "what"]
 
 
 def test_the_command_prints_and_saves(cli, tmp_path):
-    ORDERS.write_csv(file := tmp_path / "orders.csv")
+    (file := tmp_path / "orders.csv").write_text(ORDERS.write_csv() + ",2026-01-02,ham,1,6\n")
 
     status, shown, said = cli("sequences", file, *FLAGS)
     assert status == 0
     assert "{tea}, {jam}" in shown.splitlines()[2]
     assert "--top 100" in said
+    assert "were dropped: 1." in said
 
     saved = tmp_path / "rules.json"
     options = ["--kind", "rules", "--min-count", 1, "--max-span", "30d", "--every", "1h"]

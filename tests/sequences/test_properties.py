@@ -113,6 +113,13 @@ def test_options_select_among_the_patterns(
             assert pattern_rows(found) == expected[:top]
 
 
+@pytest.mark.parametrize("miner", [bk.frequent_sequences, bk.closed_sequences])
+def test_the_best_patterns_may_be_of_rare_items(miner):
+    data = [[item] for item in range(100)] * 5 + [[0, 1]] + [[200, 201]] * 3
+    assert pattern_rows(miner(data, top=2)) == [(((200,), (201,)), 3), (((0,), (1,)), 1)]
+    assert pattern_rows(miner(data, top=1)) == [(((200,), (201,)), 3)]
+
+
 @pytest.mark.parametrize(
     "within", [{}, {"min_gap": 40}, {"max_gap": 70}, {"max_span": 90}], ids=str
 )

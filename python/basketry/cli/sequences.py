@@ -7,6 +7,8 @@ from basketry.cli import mining
 from basketry.cli.commands import LEVERAGE
 from basketry.cli.flags import add_options, keywords
 from basketry.cli.output import emit
+from basketry.errors import warn
+from basketry.sequences.coded import UNPLACED
 from basketry.sequences.sequences import Sequences, read_sequences
 
 
@@ -18,9 +20,12 @@ def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
 
 def _load(args: argparse.Namespace, name: str) -> Sequences:
     path = getattr(args, name)
-    return read_sequences(
+    sequences = read_sequences(
         sys.stdin.buffer if path == "-" else path, **keywords(args, read_sequences)
     )
+    if lost := dict(sequences.dropped.rows()).get(UNPLACED):
+        warn(f"{path}: rows without a customer or a time were dropped: {lost:,}.")
+    return sequences
 
 
 def run(args: argparse.Namespace) -> None:

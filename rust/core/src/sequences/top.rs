@@ -23,13 +23,14 @@ struct Rank {
 
 pub struct Top<'a> {
     best: Best<'a, Rank>,
-    codes: &'a [u32],
+    /// The code of each rank.
+    codes: Vec<u32>,
     /// The count of the pattern to beat in the upper half, and its size in the lower.
     to_beat: AtomicU64,
 }
 
 impl<'a> Top<'a> {
-    pub fn new(top: usize, codes: &'a [u32], budget: &'a Budget) -> Self {
+    pub fn new(top: usize, codes: Vec<u32>, budget: &'a Budget) -> Self {
         Self { best: Best::new(top, budget), codes, to_beat: AtomicU64::new(0) }
     }
 
