@@ -154,7 +154,9 @@ def beside_peers(args, rows):
             for _ in range(args.repeats):
                 own.append(min(best_times(partial(ours, frame, row), repeats=2)))
                 if peer:
-                    seconds, found = child.call(peer, frame, row)
+                    # Seq2Pat starts processes of its own, which a child may not.
+                    run = peer if peer is seq2pat else partial(child.call, peer)
+                    seconds, found = run(frame, row)
                     theirs.append(seconds)
         best = min(theirs, default=None)
         ratios += [best / min(own)] if best else []

@@ -108,9 +108,11 @@ def read_sequences(
     every: Duration | None = None,
     encoding: str = "utf-8",
     separator: str | None = None,
+    quote: str | None = None,
     header: bool | None = None,
     skip_rows: int = 0,
     sheet: str | None = None,
+    member: str | None = None,
     **keywords: Unpack[Keywords],
 ) -> Sequences:
     """Read sequences from a table in any format that `read` takes, or from a file in SPMF's format.
@@ -124,7 +126,7 @@ def read_sequences(
     """
     job = Job()
     of_file: dict[str, Any] = {"encoding": encoding, "separator": separator, "header": header}
-    of_file |= {"skip_rows": skip_rows, "sheet": sheet}
+    of_file |= {"skip_rows": skip_rows, "sheet": sheet, "quote": quote, "member": member}
     given = _given(sequence, keywords)
     return Sequences(
         of_table(lambda options: as_coded(read(path, **of_file, **options), job), given, every, job)
