@@ -36,7 +36,7 @@ def _checked(name: str, value: Any) -> Duration:
         raise TypeError(
             f"{name} must be a timedelta, or a whole number if times are integers, not {value!r}."
         )
-    if value < (timedelta() if isinstance(value, timedelta) else 0):  # type: ignore[operator]
+    if value < (timedelta() if isinstance(value, timedelta) else 0):
         raise ValueError(f"{name} must not be negative, but is {value}.")
     return value if isinstance(value, timedelta) else int(value)
 
