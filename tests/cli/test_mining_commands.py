@@ -79,3 +79,11 @@ def test_the_demo_finds_the_rare_companions():
     printed = subprocess.check_output([sys.executable, "-m", "basketry", "demo"], text=True)
 
     assert "blinis, caviar" in printed
+
+
+def test_summary_can_leave_items_out(tmp_path, cli):
+    (tmp_path / "d.csv").write_text("tea,jam\ntea\ntea,egg,jam\n")
+
+    _, output, _ = cli("summary", tmp_path / "d.csv", "--excluding", "tea", "-o", "-")
+
+    assert [line.split(",")[:2] for line in output.splitlines()[1:]] == [["jam", "2"], ["egg", "1"]]

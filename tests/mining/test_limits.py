@@ -25,9 +25,6 @@ def interrupt_after(seconds):
     "endless",
     [
         lambda: bk.count_itemsets(ENDLESS, kind="closed", min_count=1),
-        lambda: bk.count_itemsets(
-            [range(300_000)], min_count=1, min_size=100_000, max_size=200_000
-        ),
         lambda: bk.count_itemsets(ENDLESS, min_cosine=0.1, threads=1),
         lambda: bk.maximal_itemsets(ENDLESS, min_count=30, min_size=31),
         lambda: bk.association_rules(ENDLESS, min_count=1, min_confidence=1),

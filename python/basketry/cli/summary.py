@@ -5,11 +5,12 @@ import argparse
 import polars as pl
 
 from basketry.baskets import Baskets, as_coded
-from basketry.cli.flags import as_flags
+from basketry.cli.flags import add_options, as_flags, keywords
 from basketry.cli.output import add_output, aside, print_table, save
 from basketry.cli.source import add_source, load_with_hints
 from basketry.coded import CodedBaskets
 from basketry.errors import Suggestion
+from basketry.mining.itemsets import frequent_itemsets
 from basketry.reading.lists import REPEATED
 from basketry.run.job import Job
 
@@ -19,12 +20,16 @@ _QUANTILES = {"smallest": 0, "median": 0.5, "90%": 0.9, "99%": 0.99, "largest": 
 
 def add_flags(parser: argparse.ArgumentParser, command: str) -> None:
     add_source(parser)
+    add_options(parser, [frequent_itemsets], only="excluding".__eq__)
     add_output(parser)
     parser.epilog = "-o saves every item with its count and support."
 
 
 def run(args: argparse.Namespace) -> None:
     baskets, likely = load_with_hints(args)
+    if excluded := keywords(args, frequent_itemsets, baskets).get("excluding"):
+        coded = as_coded(baskets, job := Job())
+        baskets = Baskets(coded.without(coded.items.codes("excluding", excluded), job))
     save(baskets.items, args)
     with aside(args):
         print(baskets)
