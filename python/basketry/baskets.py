@@ -13,7 +13,7 @@ from basketry.errors import InputError
 from basketry.item_lists import count_matching
 from basketry.items import Items, Label
 from basketry.itemset_values import utility_of
-from basketry.reading.encode import NO_OPTIONS, encode, warn_of_case_twins
+from basketry.reading.encode import NO_OPTIONS, encode, warn_of_odd_labels
 from basketry.reading.lists import REPEATED
 from basketry.reading.options import OPTIONS, Keywords, Options, condition
 from basketry.reading.where import Condition
@@ -172,7 +172,7 @@ def as_coded(data: Data, job: Job, options: Options = NO_OPTIONS) -> CodedBasket
     if isinstance(data, CodedBaskets):
         return data
     coded = encode(data, job, options)
-    warn_of_case_twins(coded)
+    warn_of_odd_labels(coded)
     return coded
 
 

@@ -119,14 +119,14 @@ def test_pruning_by_flags(rules):
     )
 
 
-def test_rules_with_categories_take_measures_but_no_pruning(rules, saved, cli):
+def test_rules_with_categories_take_measures_and_pruning(rules, saved, cli):
     taxonomy = saved([["item", "kind"], ["c", "rare"], ["d", "rare"]], "kinds.csv")
     found = rules("--taxonomy", taxonomy, "--measures", "all")
     assert (
         found.filter(pl.col("antecedent") == ["kind=rare"], consequent=["a"])["sebag"].item() == 1.5
     )
-    status, _, errors = cli("rules", saved(EIGHT), "--taxonomy", taxonomy, "--productive")
-    assert (status, "does not go with" in errors) == (2, True)
+    productive = rules("--taxonomy", taxonomy, "--productive", "--significance")
+    assert productive["antecedent"].equals(found.filter(pl.col("improvement") > 0)["antecedent"])
 
 
 def test_bad_flags_are_explained(cli, saved, capfd):

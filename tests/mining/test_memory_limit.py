@@ -12,14 +12,14 @@ VERSIONS = {
     "2": ("0::/jobs/7/step\n", "jobs/7/memory.max"),
 }
 SCRIPT = """
-import resource
 import basketry as bk
 
 try:
     {call}
 except MemoryError:
     print(len(bk.frequent_itemsets([range(16)], min_count=1)))
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+    # `getrusage` would count the peak of the process that started this one.
+    print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024)
 """
 
 

@@ -233,7 +233,8 @@ def test_small_faults(content, options, expected, saved):
         (gzip.compress(b'a\n"' + b"b,c,d,e,f,g,h\n" * 300_000, 1), "line 2 has a quote.*limit"),
         (gzip.compress(b"PAR1") + gzip.compress(bytes(2**23)) * 40, "limit of 268,435,456"),
     ],
-    ids=lambda it: f"{it!s:.20}",
+    # Archives hold the time, and all workers must collect the same names.
+    ids=lambda it: it[:20] if isinstance(it, str) else "bytes",
 )
 def test_a_refusal_names_its_cause(content, message, saved):
     with pytest.raises(bk.InputError, match=message):

@@ -28,7 +28,7 @@ def pulls(history, cart):
 
     def pull(item):
         rules = [held(weights, own, item) / (held(weights, own) + doubt) for own in cart]
-        return sum(it**4 for it in (held(recent, item) / sum(recent), *rules)) ** 0.25
+        return sum(it**4 for it in (0.1 * held(recent, item) / sum(recent), *rules)) ** 0.25
 
     return {item: pull(item) for item in set().union(*history) - cart}
 

@@ -115,7 +115,7 @@ def _encoded_or_table(data: Any, job: Job, options: Options) -> CodedBaskets | T
     return _as_table(data, options) or from_iterable(data, job)
 
 
-def warn_of_case_twins(contents: CodedBaskets) -> None:
+def warn_of_odd_labels(contents: CodedBaskets) -> None:
     """Name the labels that may be one item, typed in two ways, or a null turned into text."""
     labels = contents.items.labels
     for null in ("nan", "NaN", "None", "<NA>") if labels.dtype == pl.String else ():

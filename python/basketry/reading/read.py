@@ -15,7 +15,7 @@ from basketry.baskets import Baskets
 from basketry.errors import InputError
 from basketry.file_errors import reading
 from basketry.reading.columns import trimmed
-from basketry.reading.encode import encode_or_ask, warn_of_case_twins
+from basketry.reading.encode import encode_or_ask, warn_of_odd_labels
 from basketry.reading.files import ZIP, Unpacked, files_named, name_of, root_of
 from basketry.reading.formats import arff, delimited, json_lines, parquet, spmf
 from basketry.reading.formats.text import Text
@@ -103,7 +103,7 @@ def read_file(path: Source, options: Options, count_returns: bool = False) -> tu
         )
         error.call, error.given = (f"read({shown}, ", ")"), options.given
         raise
-    warn_of_case_twins(coded)
+    warn_of_odd_labels(coded)
     return Baskets(coded), tables[0]
 
 

@@ -11,7 +11,7 @@ from basketry.baskets import Baskets, as_coded
 from basketry.coded import CodedBaskets
 from basketry.errors import InputError
 from basketry.reading.columns import as_items, is_text
-from basketry.reading.encode import warn_of_case_twins
+from basketry.reading.encode import warn_of_odd_labels
 from basketry.reading.infer.suggestions import Undecided
 from basketry.reading.lists import MISSING, from_iterable, from_lists
 from basketry.reading.options import Options
@@ -117,7 +117,7 @@ def _of_plain_frame(
     baskets = _singly(items, job)
     if baskets.dropped[MISSING]:
         return None
-    warn_of_case_twins(baskets)
+    warn_of_odd_labels(baskets)
     source = f"a table (long, sequence: {ids.name}, time: {times.name}, item: {items.name})"
     return in_order(replace(baskets, source=source), ids, TimeReader()(times), job, every=every)
 
@@ -150,7 +150,7 @@ def _of_lists(data: Any, every: Duration | None, job: Job) -> CodedSequences:
         baskets = from_iterable(
             [step if _is_collection(step) else (step,) for step in chain(*rows)], job
         )
-    warn_of_case_twins(baskets)
+    warn_of_odd_labels(baskets)
     places = pl.DataFrame({"time": lengths}).select(time=pl.int_ranges("time")).with_row_index()
     ids, times = places.cast({"index": pl.Int64}).explode("time")
     return in_order(baskets, ids, times, job, every=every, at_least=len(lengths))

@@ -42,7 +42,7 @@ class BasketColumns:
                 )
             column = column.to_physical()
             wide = pl.Float64 if column.dtype.is_float() else pl.Int64
-            is_narrow = column.dtype in (pl.Boolean, pl.Float32, *_NARROW)
+            is_narrow = column.dtype in (pl.Null, pl.Boolean, pl.Float32, *_NARROW)
             own[name] = column.cast(wide) if is_narrow else column
         return pl.DataFrame(own)
 

@@ -29,7 +29,7 @@ pub fn visit_shared<W: Fork>(
             && rayon_core::current_thread_has_pending_tasks() == Some(false)
             && rayon::current_num_threads() > 1
         {
-            return visit_halves(worker, child..children.end, visit);
+            return with_stack(|| visit_halves(worker, child..children.end, visit));
         }
         visit(worker, child)?;
     }

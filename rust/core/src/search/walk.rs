@@ -18,6 +18,7 @@ use super::forms::rows::Gathered;
 use super::forms::tree::Branches;
 use super::forms::{Form, Table};
 use crate::runtime::buffer::Buffer;
+use crate::runtime::share::with_stack;
 use crate::tidlist::{Column, Cpu};
 use crate::{Control, Flow};
 
@@ -184,7 +185,7 @@ impl<'a> Walker<'a> {
         let table_bytes = table.columns.len() * column_bytes;
         // What the levels so far have taken is the guess for what the next ones will.
         self.control.afford((self.depth * table_bytes / 4) as u64)?;
-        stacker::maybe_grow(1 << 20, 8 << 20, || self.visit_children(miner, table, children))
+        with_stack(|| self.visit_children(miner, table, children))
     }
 
     fn visit_children<M: Miner>(
@@ -203,7 +204,8 @@ impl<'a> Walker<'a> {
                 && children.end - at > 1
                 && rayon_core::current_thread_has_pending_tasks() == Some(false)
             {
-                return self.share(miner, table, at..children.end);
+                // One level may be halved many times, and each time holds a walker.
+                return with_stack(|| self.share(miner, table, at..children.end));
             }
             let at = if table.backwards { table.shape.tail as usize - 1 - at } else { at };
             let Column { item, count, .. } = table.columns[at];
@@ -240,7 +242,7 @@ impl<'a> Walker<'a> {
                 }
                 let mut walker = Walker::new(root, control, depth);
                 let visit = || walker.visit_children(&mut fork, table, rest);
-                stacker::maybe_grow(1 << 20, 8 << 20, visit).map(|()| Some(fork))
+                with_stack(visit).map(|()| Some(fork))
             },
         );
         first?;

@@ -3,6 +3,8 @@
 use super::model::Model;
 use crate::MISSING;
 
+/// The weight of an item's share beside its rules, so that best sellers mostly fill up.
+const FALLBACK: f32 = 0.1;
 /// A rule is given as the reason only if it raises its consequent's share this many times.
 const LEAST_LIFT: f32 = 2.0;
 
@@ -74,7 +76,7 @@ impl<'a> Ranker<'a> {
             *place = self.candidates.len() as u32;
             // An item's share is the confidence of its rule with no antecedent.
             let share = self.model.shares[item as usize];
-            let pull = share.powi(4);
+            let pull = (FALLBACK * share).powi(4);
             self.candidates.push(Candidate {
                 item,
                 pull,
