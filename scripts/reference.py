@@ -114,11 +114,14 @@ def _commands() -> Iterator[str]:
         flags = [
             f"`{it.option_strings[0]}`"
             for it in parser._actions
-            if it.option_strings and it.dest != "help"
+            if it.option_strings and it.dest not in ("help", *declared(basketry.read).options)
         ]
         rows.append(f"| `{' '.join([name, *files])}` | {parser.description} | {' '.join(flags)} |")
     yield "## Commands\n"
-    yield "`basketry COMMAND --help` explains each flag.\n"
+    yield "`basketry COMMAND --help` explains each flag.
+"
+    yield "A command that reads a file also has the options of `read` as flags.
+"
     yield "\n".join(rows) + "\n"
 
 

@@ -336,7 +336,8 @@ def test_an_undecided_file_shows_its_start_and_calls_that_work(content, saved):
         ("a.parquet", "PAR1 and no more", {}, "damaged"),
         ("a.xlsx", b"PK\x03\x04 and no more", {}, "damaged"),
     ],
-    ids=lambda it: f"{it!s:.20}",
+    # Archives hold the time, and all workers must collect the same names.
+    ids=lambda it: "bytes" if isinstance(it, bytes) else f"{it!s:.20}",
 )
 def test_a_bad_file_gets_its_place_and_a_remedy(name, content, options, message, saved):
     with pytest.raises(bk.InputError, match=message) as error:
