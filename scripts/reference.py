@@ -118,10 +118,8 @@ def _commands() -> Iterator[str]:
         ]
         rows.append(f"| `{' '.join([name, *files])}` | {parser.description} | {' '.join(flags)} |")
     yield "## Commands\n"
-    yield "`basketry COMMAND --help` explains each flag.
-"
-    yield "A command that reads a file also has the options of `read` as flags.
-"
+    yield "`basketry COMMAND --help` explains each flag.\n"
+    yield "A command that reads a file also has the options of `read` as flags.\n"
     yield "\n".join(rows) + "\n"
 
 
