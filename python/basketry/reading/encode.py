@@ -6,6 +6,7 @@ plan that `build` carries out batch by batch.
 
 import os
 import sys
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
@@ -119,9 +120,15 @@ def warn_of_odd_labels(contents: CodedBaskets) -> None:
     """Name the labels that may be one item, typed in two ways, or a null turned into text."""
     labels = contents.items.labels
     for null in ("nan", "NaN", "None", "<NA>") if labels.dtype == pl.String else ():
-        if (at := labels.index_of(null)) is not None and (
-            contents.dropped.get(REPEATED)
-            or contents.items.counts[at] == contents.items.counts.max()
+        # Labels are in order, and a query would take longer than mining a few baskets.
+        at = bisect_left(labels, null)
+        if (
+            at < len(labels)
+            and labels[at] == null
+            and (
+                contents.dropped.get(REPEATED)
+                or contents.items.counts[at] == contents.items.counts.max()
+            )
         ):
             way = Suggestion({"null_values": [null]}, "leaves it out")
             warn(
