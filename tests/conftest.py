@@ -1,4 +1,5 @@
 import gzip
+import threading
 from functools import cache
 from pathlib import Path
 
@@ -50,3 +51,20 @@ def cli(capfd):
         return main([str(argument) for argument in arguments]), *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def ticks_by_thread():
+    """Gives the clock ticks that each of the process's other threads has worked."""
+    if not Path("/proc/self/task").is_dir():
+        pytest.skip("needs Linux's list of threads")
+
+    def ticks():
+        stats = {int(task.name): task / "stat" for task in Path("/proc/self/task").iterdir()}
+        del stats[threading.get_native_id()]
+        return {
+            thread: int(stat.read_text().rpartition(")")[2].split()[11])
+            for thread, stat in stats.items()
+        }
+
+    return ticks

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import random
 from decimal import Decimal, DivisionByZero, InvalidOperation, localcontext
 from fractions import Fraction
@@ -241,3 +242,13 @@ def test_the_tables_in_the_docs_are_the_definitions():
         f"| {'yes' if it['null_invariant'] else ''} | {it['stronger']} |"
         for it in LISTED.iter_rows(named=True)
     ]
+
+
+def test_one_thread_leaves_the_measures_to_the_caller(ticks_by_thread):
+    rules = bk.association_rules([range(16)] * 2 + [[]], min_count=1)
+    before, start = ticks_by_thread(), os.times().user
+
+    bk.add_measures(rules, threads=1)
+
+    others = sum(ticks - before.get(thread, 0) for thread, ticks in ticks_by_thread().items())
+    assert others < (os.times().user - start) * os.sysconf("SC_CLK_TCK") / 2

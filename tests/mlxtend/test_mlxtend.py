@@ -2,9 +2,6 @@
 
 import inspect
 import pickle
-import sys
-import threading
-from pathlib import Path
 
 import basketry as bk
 import numpy as np
@@ -195,16 +192,7 @@ def test_an_empty_result_has_mlxtends_types(name):
     pd.testing.assert_frame_equal(getattr(ours, name)(ABC, 1), getattr(theirs, name)(ABC, 1))
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the threads from /proc")
-def test_one_thread_leaves_the_pools_of_other_libraries_idle():
-    def ticks_by_thread():
-        stats = {int(task.name): task / "stat" for task in Path("/proc/self/task").iterdir()}
-        del stats[threading.get_native_id()]
-        return {
-            thread: int(stat.read_text().rpartition(")")[2].split()[11])
-            for thread, stat in stats.items()
-        }
-
+def test_one_thread_leaves_the_pools_of_other_libraries_idle(ticks_by_thread):
     table = pd.DataFrame(np.ones((2, 19), bool))
     before = ticks_by_thread()
 
