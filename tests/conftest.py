@@ -1,5 +1,6 @@
 import gzip
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -55,16 +56,22 @@ def cli(capfd):
 
 @pytest.fixture
 def ticks_by_thread():
-    """Gives the clock ticks that each of the process's other threads has worked."""
+    """Gives the clock ticks that each thread of the other libraries has worked."""
     if not Path("/proc/self/task").is_dir():
         pytest.skip("needs Linux's list of threads")
 
     def ticks():
-        stats = {int(task.name): task / "stat" for task in Path("/proc/self/task").iterdir()}
-        del stats[threading.get_native_id()]
+        stats = {}
+        for task in Path("/proc/self/task").iterdir():
+            # A thread may end meanwhile.
+            with suppress(OSError):
+                stats[int(task.name)] = (task / "stat").read_text().partition("(")[2].rsplit(")", 1)
+        # The core's own threads have no names, and so bear that of the caller.
+        caller, _ = stats[threading.get_native_id()]
         return {
-            thread: int(stat.read_text().rpartition(")")[2].split()[11])
-            for thread, stat in stats.items()
+            thread: int(rest.split()[11])
+            for thread, (name, rest) in stats.items()
+            if name != caller
         }
 
     return ticks

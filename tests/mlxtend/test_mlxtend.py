@@ -198,7 +198,7 @@ def test_one_thread_leaves_the_pools_of_other_libraries_idle(ticks_by_thread):
 
     assert len(ours.fpgrowth(table, threads=1)) == 2**19 - 1
 
-    # The search's own thread has ended. A sort by Polars would have kept others at work.
+    # A sort by Polars would have kept its threads at work.
     assert all(ticks - before.get(thread, 0) <= 1 for thread, ticks in ticks_by_thread().items())
 
 
