@@ -68,10 +68,7 @@ def ticks_by_thread():
                 stats[int(task.name)] = (task / "stat").read_text().partition("(")[2].rsplit(")", 1)
         # The core's own threads have no names, and so bear that of the caller.
         caller, _ = stats[threading.get_native_id()]
-        return {
-            thread: int(rest.split()[11])
-            for thread, (name, rest) in stats.items()
-            if name != caller
-        }
+        others = {thread: rest for thread, (name, rest) in stats.items() if name != caller}
+        return {thread: int(rest.split()[11]) for thread, rest in others.items()}
 
     return ticks
